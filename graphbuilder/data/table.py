@@ -1,0 +1,116 @@
+"""A table: columns that know their kind, their clean values and how the file spelt them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from graphbuilder.errors import GraphbuilderError, suggestion
+from graphbuilder.project.schema import CellFormat, Kind, Value
+
+Array = NDArray[Any]
+ColumnKind = Kind | Literal["array"]
+
+
+class ColumnReading(Value):
+    kind: ColumnKind
+    format: CellFormat | None = None
+    marks_are_names: bool = False
+    """Whether a cell such as `NA` is a name in this column, rather than a missing value."""
+
+
+class Reading(Value):
+    """How a file was read, so that next week's file can be read the same way."""
+
+    header: bool = True
+    columns: dict[str, ColumnReading] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: ColumnKind
+    values: Array
+    """Numbers and dates: float64 (days since 1970), with NaN for missing.
+    Categories and text: objects, each the `fold` of its cell, with "" for missing.
+    Arrays: numbers of any type, with two or more dimensions."""
+    spelt: "pd.Series[str] | None" = None
+    """The cells as the file has them, with "" for an empty one. None where no text was read."""
+    doubt: str | None = None
+    """Why the values cannot be trusted (03/04/2025 throughout), and how to settle it.
+    A doubt stops only work that uses this column."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in ("number", "date")
+
+    @cached_property
+    def missing(self) -> Array:
+        if self.kind == "array":
+            return ~np.isfinite(self.values).reshape(len(self.values), -1).all(axis=1)
+        return np.isnan(self.values) if self.is_numeric else self.values == ""
+
+    @cached_property
+    def labels(self) -> tuple[Array, list[str]]:
+        """The column seen as names: each row's index (-1 if missing) into the sorted names."""
+        codes = np.full(len(self.values), -1)
+        codes[~self.missing], distinct = pd.factorize(self.values[~self.missing], sort=True)
+        return codes, [number_name(v) for v in distinct] if self.is_numeric else list(distinct)
+
+    @cached_property
+    def cells(self) -> "pd.Series[str]":
+        if self.spelt is not None:
+            return self.spelt
+        codes, names = self.labels
+        return pd.Series(np.array([*names, ""], dtype=object)[codes], dtype="str")
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """The name behind each spelling ("" if it marks a missing cell), commonest first."""
+        codes, names = self.labels
+        which, spellings = pd.factorize(self.cells)
+        name_of = np.empty(len(spellings), dtype=object)
+        name_of[which] = np.array([*names, ""], dtype=object)[codes]
+        order = np.argsort(-np.bincount(which), kind="stable")
+        return dict(zip(spellings[order], name_of[order], strict=True))
+
+    @cached_property
+    def usual_spelling(self) -> dict[str, str]:
+        return {name: spelling for spelling, name in reversed(self.spellings.items())}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: dict[str, Column]
+    reading: Reading = field(default_factory=Reading)
+    notes: tuple[str, ...] = ()
+    """What was done to the file to get here, a sentence each."""
+
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values())).values)
+
+    def __getitem__(self, name: str) -> Column:
+        """A column that can be relied on."""
+        if name not in self.columns:
+            raise GraphbuilderError(
+                f"The data has no column `{name}`. {suggestion(name, self.columns)}"
+            )
+        if doubt := self.columns[name].doubt:
+            raise GraphbuilderError(doubt)
+        return self.columns[name]
+
+    def with_column(self, column: Column) -> "Table":
+        return replace(self, columns={**self.columns, column.name: column})
+
+
+def fold(cell: str) -> str:
+    """What spellings of one name have in common: `male`, `Male` and `MALE ` are one."""
+    return " ".join(cell.split()).casefold()
+
+
+def number_name(number: float) -> str:
+    return str(int(number)) if float(number).is_integer() else repr(float(number))

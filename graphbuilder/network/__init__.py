@@ -1,0 +1,1 @@
+"""A project becomes Keras: the catalogues, encodings, heads, checks and the diagram."""

@@ -1,0 +1,151 @@
+"""The `Project` value: everything that the user has drawn and chosen.
+
+The schema refuses only what cannot be drawn. A half-wired graph or a misspelt layer loads, so
+that the checks can point at the node and no drawing is lost.
+"""
+
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+
+from graphbuilder.errors import GraphbuilderError, listed
+
+FORMAT = 1
+NODE_ID = r"[A-Za-z0-9_]+"
+UNWIRED = ""
+"""Keeps a place in `Node.inputs`, so that a Subtract's second wire stays second."""
+
+Kind = Literal["number", "category", "text", "date"]
+CellFormat = Literal["day first", "month first", "decimal point", "decimal comma"]
+Operator = Literal["+", "-", "*", "/", ">", ">=", "<", "<=", "=="]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Value(BaseModel):
+    """Immutable, and strict about keys, so that a misspelt one is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def changed(self, **changes: Any) -> Self:
+        """A validated copy with other values."""
+        return self.model_validate({**dict(self), **changes})
+
+
+class Text(Value):
+    text: str
+
+
+Operand = str | float | Text
+
+
+class Derived(Value):
+    name: Annotated[str, Field(min_length=1)]
+    left: Operand
+    op: Operator
+    right: Operand
+
+    @property
+    def columns(self) -> list[str]:
+        return [side for side in (self.left, self.right) if isinstance(side, str)]
+
+
+class Split(Value):
+    validation: Share = 0.15
+    test: Share = 0.15
+    seed: Seed = 0
+    stratify: str | None = None
+    time: str | None = None
+    group: str | None = None
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.validation + self.test >= 1:
+            raise ValueError("`validation` and `test` together leave no rows to train on")
+        if sum(way is not None for way in (self.stratify, self.time, self.group)) > 1:
+            raise ValueError("name only one of `stratify`, `time` and `group`")
+        return self
+
+
+class Data(Value):
+    file: str = ""
+    fingerprint: str | None = None
+    """Lets a workspace recognise a file that it already holds."""
+    kinds: dict[str, Kind] = {}
+    formats: dict[str, CellFormat] = {}
+    derived: tuple[Derived, ...] = ()
+    split: Split | None = None
+    """None until someone chooses; the default split applies."""
+
+
+class Position(Value):
+    x: float
+    y: float
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_pair(cls, value: Any) -> Any:
+        is_pair = isinstance(value, list | tuple) and len(value) == 2
+        return {"x": value[0], "y": value[1]} if is_pair else value
+
+
+class Node(Value):
+    id: Annotated[str, Field(min_length=1)]
+    type: str | None = None
+    shares: str | None = None
+    params: dict[str, JsonValue] = {}
+    inputs: Names = ()
+    columns: Names = ()
+    encoding: str = "features"
+    min_count: Annotated[int, Field(ge=1)] | None = None
+    position: Position | None = None
+    group: str | None = None
+
+
+class Head(Value):
+    node: str
+    target: Names = ()
+    reconstructs: str | None = None
+    loss: str
+    weight: Annotated[float, Field(ge=0)] = 1.0
+    metrics: Names = ()
+    positive: str | bool | float | None = None
+    threshold: Share = 0.5
+    scale: bool = True
+
+
+class Training(Value):
+    epochs: Annotated[int, Field(ge=1)] = 50
+    batch_size: Annotated[int, Field(ge=1)] = 32
+    optimizer: str = "adam"
+    learning_rate: Annotated[float, Field(gt=0)] = 0.001
+    seed: Seed = 0
+    patience: Annotated[int, Field(ge=0)] | None = 10
+
+
+class Project(Value):
+    format: Literal[1] = 1
+    name: str = "Untitled"
+    description: str = ""
+    data: Data | None = None
+    nodes: tuple[Node, ...] = ()
+    heads: tuple[Head, ...] = ()
+    training: Training = Training()
+
+    @model_validator(mode="after")
+    def _ids_are_unique(self) -> Self:
+        counts = Counter(node.id for node in self.nodes)
+        if repeated := [name for name, count in counts.items() if count > 1]:
+            raise ValueError(f"more than one node has the id {listed(repeated)}")
+        return self
+
+    def node(self, name: str) -> Node:
+        for node in self.nodes:
+            if node.id == name:
+                return node
+        raise GraphbuilderError(f"There is no node `{name}`.")
+
+    def head(self, node: str) -> Head | None:
+        return next((head for head in self.heads if head.node == node), None)
