@@ -18,8 +18,10 @@ ColumnKind = Kind | Literal["array"]
 class ColumnReading(Value):
     kind: ColumnKind
     format: CellFormat | None = None
-    marks_are_names: bool = False
-    """Whether a cell such as `NA` is a name in this column, rather than a missing value."""
+    marks_that_are_names: tuple[str, ...] = ()
+    """Cells such as `NA` that are names in this column, rather than missing values."""
+    missing_marks: tuple[str, ...] = ()
+    """The odd cells that were read as missing because the user set the kind."""
 
 
 class Reading(Value):

@@ -1,0 +1,128 @@
+"""Cells become clean values, with a note on what was done or a doubt about what could not be."""
+
+import unicodedata
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphbuilder.data.cells import MISSING_MARKS, Cells, among, matches
+from graphbuilder.data.kinds import Candidate, fits_any, marks_that_are_names
+from graphbuilder.data.table import Array, Column, ColumnReading, fold
+from graphbuilder.errors import counted, listed
+from graphbuilder.project.schema import CellFormat, Kind
+
+REMEMBERED_MARKS = 100
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is known of a column before its cells are seen."""
+
+    kind: Kind | None = None
+    format: CellFormat | None = None
+    trained: ColumnReading | None = None
+
+    @property
+    def expected_kind(self) -> Kind | None:
+        if self.kind or not self.trained or self.trained.kind == "array":
+            return self.kind
+        return self.trained.kind
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    column: Column
+    reading: ColumnReading
+    notes: list[str] = field(default_factory=list)
+
+
+def clean_names(name: str, spelt: pa.Array, found: Candidate, settings: Settings) -> Cleaned:
+    cells, trained = found.cells, settings.trained
+    kept = trained.marks_that_are_names if trained else marks_that_are_names(cells)
+    missing = among(cells.spellings, MISSING_MARKS - set(kept))
+    composed = (unicodedata.normalize("NFC", cell) for cell in cells.spellings.to_pylist())
+    names = np.array([fold(cell) for cell in composed], dtype=object)
+    names[missing] = ""
+    return Cleaned(
+        Column(name, found.kind, names[cells.codes], pd.Series(spelt, dtype="str")),
+        ColumnReading(kind=found.kind, marks_that_are_names=kept),
+        _missing_note(name, cells, missing),
+    )
+
+
+def clean_values(
+    name: str, spelt: pa.Array, found: Candidate, settings: Settings, form: CellFormat | None
+) -> Cleaned:
+    """Numbers or dates. `form` is None where nothing tells the two formats apart."""
+    cells, kind, trained = found.cells, found.kind, settings.trained
+    values = found.values[form or next(iter(found.values))]
+    marks = trained.missing_marks if trained else ()
+    missing = ~cells.filled | among(cells.spellings, frozenset(marks))
+    odd = np.isnan(values) & ~missing
+    notes = _missing_note(name, cells, missing)
+    doubt = None if form else _format_doubt(name, found)
+    if odd.any():
+        what = f"{counted(cells.count(odd), 'cell')} that cannot be read as a {kind}"
+        what += f" ({form})" if form == settings.format is not None else ""
+        what += f", such as {cells.first(odd)}"
+        if trained and trained.kind == kind:
+            doubt = (
+                f"`{name}` held {kind}s in training, but here it has {what}. "
+                "Correct such cells, or leave them empty."
+            )
+        elif settings.kind is None:
+            doubt = (
+                f"`{name}` holds {kind}s, but has {what}. Correct the file, or set the column's "
+                f"kind in the project's `data.kinds` or on the Data page: `{kind}` reads such "
+                "cells as missing, and `category` reads every cell as a name."
+            )
+        elif cells.count(odd) > cells.count(~missing) / 2:
+            doubt = (
+                f"`{name}` is set to `{kind}`, but it has {what}. Choose another kind or format "
+                "in the project's `data.kinds` or `data.formats`, or on the Data page."
+            )
+        else:
+            notes.append(f"`{name}` has {what}. Such cells count as missing.")
+            marks = tuple(cells.spellings.filter(odd).unique()[:REMEMBERED_MARKS].to_pylist())
+    if kind == "number" and matches(cells.sample, "%").any():
+        notes.append(f"`{name}` is read in percent, so 12% is 12.")
+    if form in ("decimal comma", "day first", "month first") and _two_way(found).any():
+        notes.append(f"`{name}` is read with the format `{form}`.")
+    finite = clean_numbers(name, values[cells.codes])
+    return Cleaned(
+        Column(name, kind, finite.column.values, pd.Series(spelt, dtype="str"), doubt),
+        ColumnReading(kind=kind, format=form, missing_marks=marks),
+        notes + finite.notes,
+    )
+
+
+def clean_numbers(name: str, values: Array) -> Cleaned:
+    notes = []
+    if (infinite := np.isinf(values)).any():
+        values = np.where(infinite, np.nan, values)
+        count = counted(int(infinite.sum()), "infinite value")
+        notes.append(f"`{name}` has {count}, read as missing.")
+    return Cleaned(Column(name, "number", values), ColumnReading(kind="number"), notes)
+
+
+def _two_way(found: Candidate) -> Array:
+    """The spellings whose value depends on the format."""
+    one, other = found.values.values()
+    return (one != other) & fits_any(found.values)
+
+
+def _format_doubt(name: str, found: Candidate) -> str | None:
+    if not (unclear := _two_way(found)).any():
+        return None
+    return (
+        f"`{name}` has {found.kind}s that can be read in two ways, such as "
+        f"{found.cells.first(unclear)}. Set its format to {listed(found.values, 'or')} in the "
+        "project's `data.formats` or on the Data page."
+    )
+
+
+def _missing_note(name: str, cells: Cells, missing: Array) -> list[str]:
+    marks = sorted(set(cells.spellings.filter(missing).unique().to_pylist()) - {""})
+    return [f"In `{name}`, a cell with {listed(marks, 'or')} counts as missing."] if marks else []

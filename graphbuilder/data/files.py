@@ -1,0 +1,100 @@
+"""A file is opened by what it holds, whatever its name says."""
+
+import csv
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+
+from graphbuilder.data.delimited import read_grid
+from graphbuilder.data.layout import find_table
+from graphbuilder.data.sheet import Sheet, arrays_sheet
+from graphbuilder.data.table import Reading
+from graphbuilder.errors import GraphbuilderError
+
+# What spreadsheets and databases save. With rarer ones on offer, `£` is taken for a Greek letter.
+ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"),
+    *("cp932", "gb18030", "cp950", "cp949"),
+]
+SAVE_AS_CSV = "Save the table as a CSV file, and use that."
+OTHER_FILES = {
+    rb"\xd0\xcf\x11\xe0": "an Excel workbook or another Office document",
+    rb"PAR1[\x00-\x1f]": "a Parquet file",
+    rb"%PDF-": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*": "an image",
+    rb"\x93NUMPY": "a single NumPy array, without the name that `numpy.savez` gives it",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar": "an archive",
+}
+OTHER_TEXTS = {
+    r'\s*(\{\s*["}]|\[\s*([\[{\]]|"[^"\n]*"\s*[,\]]|-?\d[\d.]*\s*,))': "a JSON document",
+    r"(?i)\s*<(!doctype|!--|\?xml|html|head|body|table|meta|svg)": "an HTML or XML document",
+    r"(?s)(.*?[\x00-\x08\x0e-\x19]){100}|.?[\x00-\x08]": "not text",
+}
+
+
+def file_sheet(path: Path, like: Reading | None) -> Sheet:
+    content = _content(path)
+    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zip_sheet(content, like)
+    for signature, what in OTHER_FILES.items():
+        if re.match(signature, content, re.DOTALL):
+            raise GraphbuilderError(f"it is {what}. {SAVE_AS_CSV}")
+    decoded = charset_normalizer.from_bytes(
+        content, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if decoded is None:
+        raise GraphbuilderError(f"it is not text in a known encoding. {SAVE_AS_CSV}")
+    text = str(decoded).lstrip("\ufeff")
+    for opening, what in OTHER_TEXTS.items():
+        if re.match(opening, text[:1000]):
+            raise GraphbuilderError(f"it is {what}. {SAVE_AS_CSV}")
+    try:
+        grid = read_grid(text.replace("\0", ""))
+    except (csv.Error, pa.ArrowInvalid) as error:
+        raise GraphbuilderError(f"it does not split into rows and cells. {SAVE_AS_CSV}") from error
+    sheet = find_table(grid, like)
+    if decoded.encoding.startswith("utf"):
+        return sheet
+    note = f"Read the text as {decoded.encoding}. If letters look wrong, save the file as UTF-8."
+    return replace(sheet, notes=[note, *sheet.notes])
+
+
+def _content(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise GraphbuilderError("it is a folder. Name a CSV file in it.")
+        content = path.read_bytes()
+        return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+    except FileNotFoundError as error:
+        raise GraphbuilderError(
+            f"there is no such file in `{path.parent}`. Check the path."
+        ) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise GraphbuilderError("it is damaged or cut short. Copy or download it again.") from error
+    except OSError as error:
+        raise GraphbuilderError(
+            f"it cannot be opened ({error.strerror}). Check its path and permissions."
+        ) from error
+
+
+def _zip_sheet(content: bytes, like: Reading | None) -> Sheet:
+    try:
+        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+            if not all(member.endswith(".npy") for member in archive.zip.namelist()):
+                raise GraphbuilderError(f"it is a workbook or a zip archive. {SAVE_AS_CSV}")
+            return arrays_sheet(dict(archive), like)
+    except (zipfile.BadZipFile, EOFError, zlib.error) as error:
+        raise GraphbuilderError("it is damaged or cut short. Copy or download it again.") from error
+    except ValueError as error:
+        raise GraphbuilderError(
+            "an array in it is damaged or holds Python objects, which are not safe to load. "
+            "Save it again with arrays of numbers or strings."
+        ) from error

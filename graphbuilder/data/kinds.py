@@ -1,0 +1,104 @@
+"""What a column holds: the first rule that does not decline it decides."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphbuilder.data.cells import Cells, among, matches
+from graphbuilder.data.dates import read_dates
+from graphbuilder.data.numbers import read_numbers
+from graphbuilder.data.table import Array
+from graphbuilder.project.schema import CellFormat, Kind
+
+READERS: dict[Kind, Callable[[pa.Array], dict[CellFormat, Array]]] = {
+    "number": read_numbers,
+    "date": read_dates,
+}
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+TYPO_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A column's kind, before the rest of the file has had its say on the format."""
+
+    cells: Cells
+    kind: Kind
+    values: dict[CellFormat, Array] = field(default_factory=dict)
+    """For numbers and dates, what each spelling means in each format."""
+
+    @cached_property
+    def proven_format(self) -> CellFormat | None:
+        """The format that fits more cells than the other."""
+        fitting = {form: self.cells.count(~np.isnan(v)) for form, v in self.values.items()}
+        return max(fitting, key=fitting.__getitem__) if len(set(fitting.values())) > 1 else None
+
+
+def read_as(cells: Cells, kind: Kind | None) -> Candidate:
+    if kind is None:
+        return next(candidate for rule in RULES if (candidate := rule(cells)))
+    return Candidate(cells, kind, READERS[kind](cells.spellings) if kind in READERS else {})
+
+
+def fits_any(values: dict[CellFormat, Array]) -> Array:
+    return ~np.isnan(np.fmax(*values.values()))
+
+
+def _nothing(cells: Cells) -> Candidate | None:
+    """An empty column counts as numbers, as it does in pandas."""
+    is_empty = not cells.filled.any() and not matches(cells.spellings, r"(?i)^[a-z ]{5,}$").any()
+    return read_as(cells, "number") if is_empty else None
+
+
+def _digit_codes(cells: Cells) -> Candidate | None:
+    """Postcodes and card numbers: as numbers, they would lose leading zeros or last digits."""
+    if len(cells.sample) and matches(cells.sample, r"^\d+$").mean() > 0.5:
+        is_code = matches(cells.spellings, r"^(0\d+|\d{17,})$")
+        return read_as(cells, "category") if is_code.any() else None
+    return None
+
+
+def _numbers(cells: Cells) -> Candidate | None:
+    return _nearly_all(cells, "number")
+
+
+def _dates(cells: Cells) -> Candidate | None:
+    return _nearly_all(cells, "date")
+
+
+def _nearly_all(cells: Cells, kind: Kind) -> Candidate | None:
+    if not len(cells.sample) or fits_any(READERS[kind](cells.sample)).mean() <= 0.5:
+        return None
+    candidate = read_as(cells, kind)
+    odd = cells.count(cells.filled & ~fits_any(candidate.values))
+    return candidate if odd <= max(1, TYPO_SHARE * cells.count(cells.filled)) else None
+
+
+def _sentences(cells: Cells) -> Candidate | None:
+    if not len(sample := cells.sample):
+        return None
+    word = rf"[{UNSPACED_SCRIPTS}]{{1,2}}|[^\s{UNSPACED_SCRIPTS}]+"
+    words = pc.mean(pc.count_substring_regex(sample, word)).as_py()
+    distinct = len(sample.unique())
+    is_text = (words >= 3 and distinct > len(sample) / 2) or (words >= 5 and distinct > 100)
+    return read_as(cells, "text") if is_text else None
+
+
+def _names(cells: Cells) -> Candidate:
+    return read_as(cells, "category")
+
+
+RULES = (_nothing, _digit_codes, _numbers, _dates, _sentences, _names)
+
+
+def marks_that_are_names(cells: Cells) -> tuple[str, ...]:
+    """`NA` among country codes is Namibia, and `-` beside `+` is a sign."""
+    names = cells.sample.unique()
+    are_codes = len(names) > 0 and matches(names, r"^[A-Z]{2}$").mean() > 0.5
+    only_yes_and_no = among(names, frozenset({"NO", "SI", "JA", "OK"})).all()
+    has_signs = among(names, frozenset("+")).any()
+    return (*(["NA"] if are_codes and not only_yes_and_no else []), *(["-"] if has_signs else []))

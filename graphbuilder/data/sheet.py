@@ -1,0 +1,65 @@
+"""Named columns whose kinds are not yet known: what every sort of source is first made into."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+import pyarrow as pa
+
+from graphbuilder.data.header import column_names
+from graphbuilder.data.table import Array, Reading
+from graphbuilder.errors import GraphbuilderError, counted, listed
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: dict[str, pa.Array | Array]
+    """Text or numbers in Arrow, or a NumPy array of two or more dimensions."""
+    notes: list[str] = field(default_factory=list)
+    has_header: bool = True
+    separator: str = ","
+
+
+def frame_sheet(frame: pd.DataFrame, like: Reading | None) -> Sheet:
+    if frame.empty:
+        raise GraphbuilderError("it is empty. Pass one with at least one row and one column.")
+    names, notes = column_names(frame.columns.get_level_values(-1), like)
+    return Sheet({name: _cells(frame.iloc[:, at]) for at, name in enumerate(names)}, notes)
+
+
+def arrays_sheet(arrays: dict[str, Array], like: Reading | None) -> Sheet:
+    notes = [f"Set aside `{name}`, a single value." for name, a in arrays.items() if not a.ndim]
+    arrays = {name: array for name, array in arrays.items() if array.ndim}
+    if len({len(array) for array in arrays.values()}) > 1:
+        sizes = ", ".join(f"`{name}` has {counted(len(a), 'row')}" for name, a in arrays.items())
+        raise GraphbuilderError(
+            f"its arrays differ in length ({sizes}). Save arrays that have one entry for each row."
+        )
+    if not arrays or not all(array.size for array in arrays.values()):
+        raise GraphbuilderError("it has no values, or an array without any. Save it again.")
+    if odd := [
+        name
+        for name, a in arrays.items()
+        if a.dtype.kind not in ("biuf" if a.ndim > 1 else "biufSUM")
+    ]:
+        raise GraphbuilderError(
+            f"the values of {listed(odd)} cannot be used. Save arrays of real numbers, or of "
+            "one name or date for each row."
+        )
+    names, renamed = column_names(arrays, like)
+    columns = [array if array.ndim > 1 else _cells(pd.Series(array)) for array in arrays.values()]
+    return Sheet(dict(zip(names, columns, strict=True)), notes + renamed)
+
+
+def _cells(series: "pd.Series[float]") -> pa.Array:
+    """Numbers stay numbers, and all else is written as `to_csv` would write it."""
+    if series.dtype.kind == "f":
+        # A float32 is widened through its digits, so that 0.1 does not become 0.10000000149.
+        width = getattr(series.dtype, "itemsize", 8)
+        floats = pa.array(series.to_numpy("f8" if width >= 8 else "f4", na_value=float("nan")))
+        return floats if width >= 8 else floats.cast(pa.string()).cast(pa.float64())
+    if series.dtype.kind in "iu":
+        numbers = pa.array(series.array.astype("UInt64" if series.dtype.kind == "u" else "Int64"))
+        is_code = series.abs().ge(10**16).any()
+        return numbers.cast(pa.large_string()).fill_null("") if is_code else numbers
+    text = pa.array(series.astype("str").fillna(""), pa.large_string())
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
