@@ -42,8 +42,9 @@ def clean_names(name: str, spelt: pa.Array, found: Candidate, settings: Settings
     cells, trained = found.cells, settings.trained
     kept = trained.marks_that_are_names if trained else marks_that_are_names(cells)
     missing = among(cells.spellings, MISSING_MARKS - set(kept))
-    composed = (unicodedata.normalize("NFC", cell) for cell in cells.spellings.to_pylist())
-    names = np.array([fold(cell) for cell in composed], dtype=object)
+    distinct = cells.spellings.dictionary_encode()
+    composed = (unicodedata.normalize("NFC", cell) for cell in distinct.dictionary.to_pylist())
+    names = np.array([fold(cell) for cell in composed], dtype=object)[distinct.indices.to_numpy()]
     names[missing] = ""
     return Cleaned(
         Column(name, found.kind, names[cells.codes], pd.Series(spelt, dtype="str")),
@@ -65,24 +66,11 @@ def clean_values(
     doubt = None if form else _format_doubt(name, found)
     if odd.any():
         what = f"{counted(cells.count(odd), 'cell')} that cannot be read as a {kind}"
-        what += f" ({form})" if form == settings.format is not None else ""
+        what += f" with the format `{form}`" if (odd & fits_any(found.values)).any() else ""
         what += f", such as {cells.first(odd)}"
-        if trained and trained.kind == kind:
-            doubt = (
-                f"`{name}` held {kind}s in training, but here it has {what}. "
-                "Correct such cells, or leave them empty."
-            )
-        elif settings.kind is None:
-            doubt = (
-                f"`{name}` holds {kind}s, but has {what}. Correct the file, or set the column's "
-                f"kind in the project's `data.kinds` or on the Data page: `{kind}` reads such "
-                "cells as missing, and `category` reads every cell as a name."
-            )
-        elif cells.count(odd) > cells.count(~missing) / 2:
-            doubt = (
-                f"`{name}` is set to `{kind}`, but it has {what}. Choose another kind or format "
-                "in the project's `data.kinds` or `data.formats`, or on the Data page."
-            )
+        is_most = cells.count(odd) > cells.count(~missing) / 2
+        if odd_doubt := _odd_cells_doubt(name, kind, what, settings, is_most):
+            doubt = odd_doubt
         else:
             notes.append(f"`{name}` has {what}. Such cells count as missing.")
             marks = tuple(cells.spellings.filter(odd).unique()[:REMEMBERED_MARKS].to_pylist())
@@ -105,6 +93,28 @@ def clean_numbers(name: str, values: Array) -> Cleaned:
         count = counted(int(infinite.sum()), "infinite value")
         notes.append(f"`{name}` has {count}, read as missing.")
     return Cleaned(Column(name, "number", values), ColumnReading(kind="number"), notes)
+
+
+def _odd_cells_doubt(
+    name: str, kind: Kind, what: str, settings: Settings, is_most: bool
+) -> str | None:
+    if settings.trained and settings.trained.kind == kind:
+        return (
+            f"`{name}` held {kind}s in training, but here it has {what}. "
+            "Correct such cells, or leave them empty."
+        )
+    if is_most and (settings.kind or settings.format):
+        return (
+            f"`{name}` has {what}. That is most of its cells, so choose another kind or format "
+            "in the project's `data.kinds` or `data.formats`, or on the Data page."
+        )
+    if settings.kind:
+        return None
+    return (
+        f"`{name}` holds {kind}s, but has {what}. Correct the file, or set the column's kind in "
+        f"the project's `data.kinds` or on the Data page: `{kind}` reads such cells as missing, "
+        "and `category` reads every cell as a name."
+    )
 
 
 def _two_way(found: Candidate) -> Array:

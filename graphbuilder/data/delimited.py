@@ -19,6 +19,7 @@ SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\x1f"
 SNIFFED_CHARACTERS = 100_000
 SNIFFED_ROWS = 200
+PLAIN_NUMBER = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Grid:
     def rows(self, numbers: Array) -> list[list[str]]:
         columns = (pc.utf8_trim_whitespace(c.take(numbers)).to_pylist() for c in self.columns)
         return [list(row) for row in zip(*columns, strict=True)]
+
+    def row(self, number: int) -> list[str]:
+        return self.rows(np.array([number]))[0]
 
     def line(self, row: int) -> int:
         """Where a row starts in the file, given that a cell may span lines."""
@@ -67,30 +71,36 @@ def _commonest(widths: list[int]) -> int:
 def _find_separator(text: str) -> str:
     """The separator that splits most rows alike. Commas lose ties, as numbers have them too."""
     opening = _mend_quotes(text[:SNIFFED_CHARACTERS], SEPARATORS)
-    best = max(SEPARATORS, key=lambda separator: _evenness(_first_widths(opening, separator)))
-    lines = opening.strip().split("\n")[:SNIFFED_ROWS]
-    is_one_number = re.compile(r"\W*\d+([.,]\d+)*\W*|\D{0,4}").fullmatch
-    lone_name = best == "," and "," not in lines[0] and all(map(is_one_number, lines[1:]))
-    if _evenness(_first_widths(opening, best)) and not lone_name:
-        return best
-    words = [line.split() for line in lines if line.strip()] or [[]]
-    is_aligned = len({len(line) for line in words}) == 1 and len(words) > 1
-    numbers = sum(bool(re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", word)) for word in words[-1])
-    return " " if is_aligned and numbers > max(1, len(words[-1]) / 2) else NO_SEPARATOR
+    lines = [line for line in opening.split("\n") if line.strip()][:SNIFFED_ROWS]
+    choices = SEPARATORS.replace(",", "") if _commas_are_content(lines) else SEPARATORS
+    scores = {separator: _rows_alike(_first_widths(opening, separator)) for separator in choices}
+    if any(scores.values()):
+        return max(scores, key=scores.__getitem__)
+    return " " if _is_aligned(lines) else NO_SEPARATOR
 
 
-def _evenness(widths: list[int]) -> int:
+def _rows_alike(widths: list[int]) -> int:
+    """Zero where the separator only turns up here and there, as it does in prose."""
     split = [row for row, width in enumerate(widths) if width > 1]
-    if not split:
-        return 0
-    table = widths[split[0] : split[-1] + 1]
-    alike = table.count(_commonest([widths[row] for row in split]))
-    is_whole = split[0] == 0 and (len(split) > 1 or len(widths) <= 2)
-    return (
-        alike
-        if is_whole or (alike >= 0.8 * len(table) and alike >= len(widths) / 4 > 0 and alike > 1)
-        else 0
-    )
+    if len(split) < 2:
+        return int(split == [0] and len(widths) <= 2)
+    is_dense = len(split) >= max(0.8 * (split[-1] + 1 - split[0]), len(widths) / 4)
+    alike = widths.count(_commonest([widths[row] for row in split]))
+    return alike if is_dense or split[0] == 0 else 0
+
+
+def _commas_are_content(lines: list[str]) -> bool:
+    """Below a lone name, `1,5` is one number and `Good, really` is one remark."""
+    one_cell = re.compile(r"\W*\d+([.,]\d+)*\W*|[^,]*(, (?=[^,]*[^\W\d])[^,]*)*")
+    return bool(lines) and "," not in lines[0] and all(map(one_cell.fullmatch, lines[1:]))
+
+
+def _is_aligned(lines: list[str]) -> bool:
+    """Whether these are measurements with spaces between them."""
+    if len(lines) < 2 or len({len(line.split()) for line in lines}) > 1:
+        return False
+    words = lines[-1].split()
+    return sum(map(bool, map(PLAIN_NUMBER.fullmatch, words))) > max(1, len(words) / 2)
 
 
 def _mend_quotes(text: str, separators: str) -> str:

@@ -19,11 +19,10 @@ from graphbuilder.data.sheet import Sheet, arrays_sheet
 from graphbuilder.data.table import Reading
 from graphbuilder.errors import GraphbuilderError
 
-# What spreadsheets and databases save. With rarer ones on offer, `£` is taken for a Greek letter.
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"),
-    *("cp932", "gb18030", "cp950", "cp949"),
-]
+# What spreadsheets commonly save. With rarer ones on offer, `ñ` is taken for another letter.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# Rows of codes and signs look messier than the prose that the default allows for.
+MESSINESS = 0.5
 SAVE_AS_CSV = "Save the table as a CSV file, and use that."
 OTHER_FILES = {
     rb"\xd0\xcf\x11\xe0": "an Excel workbook or another Office document",
@@ -48,7 +47,7 @@ def file_sheet(path: Path, like: Reading | None) -> Sheet:
         if re.match(signature, content, re.DOTALL):
             raise GraphbuilderError(f"it is {what}. {SAVE_AS_CSV}")
     decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        content, threshold=MESSINESS, cp_isolation=ENCODINGS, preemptive_behaviour=False
     ).best()
     if decoded is None:
         raise GraphbuilderError(f"it is not text in a known encoding. {SAVE_AS_CSV}")
@@ -61,7 +60,7 @@ def file_sheet(path: Path, like: Reading | None) -> Sheet:
     except (csv.Error, pa.ArrowInvalid) as error:
         raise GraphbuilderError(f"it does not split into rows and cells. {SAVE_AS_CSV}") from error
     sheet = find_table(grid, like)
-    if decoded.encoding.startswith("utf"):
+    if decoded.encoding.startswith(("ascii", "utf")):
         return sheet
     note = f"Read the text as {decoded.encoding}. If letters look wrong, save the file as UTF-8."
     return replace(sheet, notes=[note, *sheet.notes])

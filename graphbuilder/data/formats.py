@@ -12,7 +12,7 @@ def choose_formats(
     found: Mapping[str, Candidate], settings: Mapping[str, Settings], separator: str
 ) -> dict[str, CellFormat | None]:
     """Each column's format, or None where the file leaves it open."""
-    trained = {name: known.trained and known.trained.format for name, known in settings.items()}
+    trained = {name: s.trained.format if s.trained else None for name, s in settings.items()}
     proven = {column.proven_format for column in found.values()}
     # A column that is written as it was in training says nothing new about the others.
     news = {c.proven_format for name, c in found.items() if c.proven_format != trained[name]}

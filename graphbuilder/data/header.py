@@ -14,6 +14,8 @@ from graphbuilder.data.table import Reading, fold
 
 Row = list[str]
 HEADER_DEPTH = 30
+NAMES_VALUES = 3
+"""The weightiest sign of a header: a word above numbers or dates."""
 REMARK = re.compile(
     r"```|# |#\w+:|\*+ ?\w|©|\(\d+ rows?|[^:]{1,30}:$"
     r"|(data )?(sources?|notes?|exported|generated|created|printed)\b.*(:|\d{4})",
@@ -41,6 +43,11 @@ class Opening:
         cells = (other[column] for other in self.rows[row + 1 :] if other != self.rows[row])
         return [cell for cell in cells if self.sort(cell)]
 
+    def typical(self, column: int) -> list[str]:
+        """Cells from rows that are full enough to be neither titles nor notes."""
+        cells = [row[column] for row in self.rows if self._is_wide(row) and self.sort(row[column])]
+        return cells[len(cells) // 3 + 1 : -1] or cells[1:2]
+
     def holds_values(self, row: int, column: int) -> bool:
         sorts = [self.sort(cell) for cell in self.below(row, column)]
         return bool(sorts) and sorts.count("word") <= len(sorts) / 2
@@ -55,15 +62,18 @@ class Opening:
         row = next((row for row in depth if self._is_wide(self.rows[row])), 0)
         if self._evidence(row) < (0 if not like or like.header else 1):
             return None
-        while row + 2 < len(self.rows) and self._is_second_header(row + 1):
-            row += 1
+        for lower in range(row + 1, len(depth) - 1):
+            if self._takes_over(lower, row):
+                row = lower
+            elif all(self.rows[row][1:]) or min(self._votes(lower)) < 0:
+                break
         return row
 
     def has_units(self, row: int) -> bool:
         """Whether this row has words or dashes above the numbers, and nothing else."""
         filled = {column: cell for column, cell in enumerate(self.rows[row]) if cell}
         return len(filled) > 1 and all(
-            (cell == "-" or self.sort(cell) == "word" or cell == "%")
+            (cell == "-" or self.sort(cell) == "word")
             and not re.match(r"\d", cell)
             and (self.holds_values(row, column) or cell[0] in "([")
             and cell not in (other[column] for other in self.rows[row + 1 :])
@@ -81,19 +91,22 @@ class Opening:
         """Above zero where the row seems to hold names, and below where it seems to be data."""
         if self._is_series(row) and not self._is_series(row + 1):
             return 1
-        return sum(self._vote(row, column) for column in range(len(self.rows[row])))
+        return sum(self._votes(row))
+
+    def _votes(self, row: int) -> list[int]:
+        return [self._vote(row, column) for column in range(len(self.rows[row]))]
 
     def _vote(self, row: int, column: int) -> int:
         cell, below = self.rows[row][column], self.below(row, column)
         if not (sort := self.sort(cell)):
             return 0
         if self.holds_values(row, column):
-            return -2 if sort in map(self.sort, below[len(below) // 2 :]) else 3
+            return -2 if sort != "word" and sort in map(self.sort, below) else NAMES_VALUES
         if sort != "word" or cell in below:
-            return -1
+            return -2
         if below and median(len(other.split()) for other in below) >= 5:
-            return 1 if len(cell.split()) < 4 else -1
-        return 0
+            return 2 if len(cell.split()) < 4 else -1
+        return 1 if len(set(below)) < len(below) / 2 else 0
 
     def _is_series(self, row: int) -> bool:
         """Columns may be named 2019, 2020, 2021, or 0, 1, 2."""
@@ -107,16 +120,17 @@ class Opening:
             return min(steps) > 0 and not all(re.fullmatch(r"(19|20)\d\d", c) for c in below)
         return len(steps) == 1 and min(steps) > 0 and len(cells) >= (3 if cells[0] == "0" else 5)
 
-    def _is_second_header(self, row: int) -> bool:
-        upper, lower = (set(self.rows[at]) - {""} for at in (row - 1, row))
-        votes = [self._vote(row, column) for column in range(len(self.rows[row]))]
-        if min(votes) < 0 or len(lower) < len(upper) or self.has_units(row):
+    def _takes_over(self, lower: int, upper: int) -> bool:
+        """Whether the names are in the lower row. One typo in a first data row must not do it."""
+        votes = self._votes(lower)
+        gain = len(set(self.rows[lower]) - {""}) - len(set(self.rows[upper]) - {""})
+        if gain < 0 or min(votes) < 0 or self.has_units(lower):
             return False
-        words_above_values = sum(
-            vote == 3 and not cell[0].isdigit()
-            for vote, cell in zip(votes, self.rows[row], strict=True)
-        )
-        return words_above_values >= (1 if len(lower) > len(upper) else 2)
+        if gain and not all(self.rows[upper][1:]):
+            return sum(votes) > 0
+        cells = zip(votes, self.rows[lower], strict=True)
+        words = sum(vote == NAMES_VALUES and not cell[0].isdigit() for vote, cell in cells)
+        return words >= (1 if gain and self.rows[upper][0] else 2)
 
 
 def column_names(cells: Iterable[object], like: Reading | None) -> tuple[list[str], list[str]]:
@@ -134,8 +148,8 @@ def column_names(cells: Iterable[object], like: Reading | None) -> tuple[list[st
         if cell and name != cell:
             notes.append(f"Column {position} repeats the name `{cell}`, so it is called `{name}`.")
         names[name] = None
-    absent = {_key(name): name for name in (like.columns if like else ()) if name not in names}
     known = like.columns if like else {}
+    absent = {_key(name): name for name in known if name not in names}
     return [name if name in known else absent.pop(_key(name), name) for name in names], notes
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphbuilder.data.cells import Cells, among, matches
+from graphbuilder.data.cells import MISSING_MARKS, Cells, among, matches
 from graphbuilder.data.dates import read_dates
 from graphbuilder.data.numbers import read_numbers
 from graphbuilder.data.table import Array
@@ -50,8 +50,7 @@ def fits_any(values: dict[CellFormat, Array]) -> Array:
 
 def _nothing(cells: Cells) -> Candidate | None:
     """An empty column counts as numbers, as it does in pandas."""
-    is_empty = not cells.filled.any() and not matches(cells.spellings, r"(?i)^[a-z ]{5,}$").any()
-    return read_as(cells, "number") if is_empty else None
+    return read_as(cells, "number") if among(cells.spellings, MISSING_MARKS).all() else None
 
 
 def _digit_codes(cells: Cells) -> Candidate | None:
@@ -63,19 +62,24 @@ def _digit_codes(cells: Cells) -> Candidate | None:
 
 
 def _numbers(cells: Cells) -> Candidate | None:
-    return _nearly_all(cells, "number")
+    if not len(cells.sample) or fits_any(read_numbers(cells.sample)).mean() <= 0.5:
+        return None
+    numbers = read_as(cells, "number")
+    return numbers if _nearly_all(cells, fits_any(numbers.values)) else None
 
 
 def _dates(cells: Cells) -> Candidate | None:
-    return _nearly_all(cells, "date")
-
-
-def _nearly_all(cells: Cells, kind: Kind) -> Candidate | None:
-    if not len(cells.sample) or fits_any(READERS[kind](cells.sample)).mean() <= 0.5:
+    """Serial numbers among dates are not read as dates, but neither do they make names of them."""
+    if not fits_any(read_dates(cells.sample)).any():
         return None
-    candidate = read_as(cells, kind)
-    odd = cells.count(cells.filled & ~fits_any(candidate.values))
-    return candidate if odd <= max(1, TYPO_SHARE * cells.count(cells.filled)) else None
+    dates = read_as(cells, "date")
+    is_serial = matches(cells.spellings, r"^\d{1,5}(\.\d+)?$")
+    return dates if _nearly_all(cells, fits_any(dates.values) | is_serial) else None
+
+
+def _nearly_all(cells: Cells, fitting: Array) -> bool:
+    odd, filled = cells.count(cells.filled & ~fitting), cells.count(cells.filled)
+    return odd < filled / 2 and odd <= max(1, TYPO_SHARE * filled)
 
 
 def _sentences(cells: Cells) -> Candidate | None:
@@ -99,6 +103,5 @@ def marks_that_are_names(cells: Cells) -> tuple[str, ...]:
     """`NA` among country codes is Namibia, and `-` beside `+` is a sign."""
     names = cells.sample.unique()
     are_codes = len(names) > 0 and matches(names, r"^[A-Z]{2}$").mean() > 0.5
-    only_yes_and_no = among(names, frozenset({"NO", "SI", "JA", "OK"})).all()
-    has_signs = among(names, frozenset("+")).any()
-    return (*(["NA"] if are_codes and not only_yes_and_no else []), *(["-"] if has_signs else []))
+    is_name = {"NA": are_codes, "-": "+" in names.to_pylist()}
+    return tuple(mark for mark in is_name if is_name[mark])

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphbuilder.data.cells import among, shortened
+from graphbuilder.data.cells import NO_VALUE_MARKS, among, matches, shortened
 from graphbuilder.data.delimited import Grid
 from graphbuilder.data.header import HEADER_DEPTH, REMARK, Opening, Row, column_names
+from graphbuilder.data.kinds import READERS, fits_any
 from graphbuilder.data.numbers import read_numbers
 from graphbuilder.data.sheet import Sheet
 from graphbuilder.data.table import Array, Reading
@@ -23,122 +24,121 @@ TOTAL = re.compile(
 
 def find_table(grid: Grid, like: Reading | None) -> Sheet:
     empty = _rows_like(grid, [""] * len(grid.columns))
-    rows = np.setdiff1d(np.arange(len(grid.widths)), empty, assume_unique=True)
+    rows = np.delete(np.arange(len(grid.widths)), empty)
     if not len(rows):
         raise GraphbuilderError("it is empty. Save or export it again.")
     opening = Opening(grid.rows(rows[: max(2 * HEADER_DEPTH, OPENING_CELLS // len(grid.columns))]))
-    header = opening.header(like)
-    titles, start = _top(grid, opening, rows, header)
-    notes = [_set_aside(grid, row, "above the table") for row in titles]
-    if header is None:
-        notes.append("No row names the columns, so they are called `column_1` and so on.")
-    elif start > header + 1:
-        notes.append(_set_aside(grid, rows[header + 1], "as a row of units"))
-    cells = [""] * len(grid.columns) if header is None else opening.rows[header]
-    body = rows[start:]
-    if header is not None and len(again := np.intersect1d(_rows_like(grid, cells), body)):
-        if len(cells) > 1:
-            notes.append(f"Left out {counted(len(again), 'row')} that repeated the header.")
-            body = np.setdiff1d(body, again, assume_unique=True)
+    notes: list[str] = []
+    header, body = _below_the_top(grid, opening, rows, like, notes)
     if not len(body):
         raise GraphbuilderError("it has a header but no rows. Export it again with its rows.")
-    end = _bottom(grid, opening, body, start)
-    notes += [_set_aside(grid, row, "below the table") for row in body[end:]]
-    body = body[:end]
-    notes += _check_widths(grid, body, None if header is None else rows[header])
+    body = _above_the_bottom(grid, opening, body, notes)
+    _check_widths(grid, body, header, notes)
     if len(grid.columns) == 1:
-        body = np.arange(body[0] if header is None else rows[start - 1] + 1, body[-1] + 1)
+        body = np.arange(body[0], body[-1] + 1)
     elif gaps := np.count_nonzero((empty > body[0]) & (empty < body[-1])):
         notes.append(f"Left out {counted(int(gaps), 'empty row')}.")
+    cells = [""] * len(grid.columns) if header is None else grid.row(header)
     names, renamed = column_names(cells, like)
-    columns = {
-        name: values
-        for name, cell, column in zip(names, cells, grid.columns, strict=True)
-        for values in [_take(column, body)]
-        if cell or (like and name in like.columns) or not _is_empty(values).all()
-    }
+    columns = {name: _take(column, body) for name, column in zip(names, grid.columns, strict=True)}
+    for name, cell in zip(names, cells, strict=True):
+        if not cell and not (like and name in like.columns) and _is_empty(columns[name]):
+            del columns[name]
     if unused := len(names) - len(columns):
         notes.append(f"Left out {counted(unused, 'column')} with no name and no values.")
     return Sheet(columns, notes + renamed, header is not None, grid.separator)
 
 
-def _top(grid: Grid, opening: Opening, rows: Array, header: int | None) -> tuple[Array, int]:
-    """The rows above the table, and how many rows come before its data."""
-    if header is not None:
-        has_units = header + 2 < len(opening.rows) and opening.has_units(header + 1)
-        return rows[:header], header + 1 + has_units
-    start = 0
-    while start + 1 < len(opening.rows) and _is_remark(grid, opening, rows[start], rows[start + 1]):
-        start += 1
-    return rows[:start], start
+def _below_the_top(
+    grid: Grid, opening: Opening, rows: Array, like: Reading | None, notes: list[str]
+) -> tuple[int | None, Array]:
+    """The header's row, if there is one, and the rows that follow titles, names and units."""
+    if (at := opening.header(like)) is None:
+        while len(rows) > 1 and _is_remark(grid, opening, rows[0], rows[1]):
+            notes.append(_set_aside(grid, rows[0], "above the table"))
+            rows = rows[1:]
+        notes.append("No row names the columns, so they are called `column_1` and so on.")
+        return None, rows
+    notes += [_set_aside(grid, row, "above the table") for row in rows[:at]]
+    header, body = rows[at], rows[at + 1 :]
+    if len(grid.columns) == 1:
+        return header, np.arange(header + 1, rows[-1] + 1)
+    if len(body) > 1 and opening.has_units(at + 1):
+        notes.append(_set_aside(grid, body[0], "as a row of units"))
+        body = body[1:]
+    if (repeats := np.isin(body, _rows_like(grid, opening.rows[at]))).any():
+        notes.append(f"Left out {counted(int(repeats.sum()), 'row')} that repeated the header.")
+    return header, body[~repeats]
 
 
-def _bottom(grid: Grid, opening: Opening, body: Array, start: int) -> int:
-    """How many of these rows are data."""
-    end = len(body)
-    while end > max(1, len(body) - HEADER_DEPTH) and (
-        _is_remark(grid, opening, body[end - 1], body[end - 2]) or _is_total(grid, body[:end])
-    ):
+def _above_the_bottom(grid: Grid, opening: Opening, rows: Array, notes: list[str]) -> Array:
+    end = len(rows)
+    while end > max(1, len(rows) - HEADER_DEPTH):
+        row = rows[end - 1]
+        if TOTAL.fullmatch(next(filter(None, grid.row(row)), "")) and any(grid.row(row)[1:]):
+            if not _adds_up(grid, rows[:end]):
+                notes.append(
+                    f"Kept line {grid.line(row):,} as data: it is not a total of the rest."
+                )
+                break
+        elif not _is_remark(grid, opening, row, rows[end - 2]):
+            break
         end -= 1
-    return end
+    notes += [_set_aside(grid, row, "below the table") for row in rows[end:]]
+    return rows[:end]
 
 
 def _is_remark(grid: Grid, opening: Opening, row: int, neighbour: int) -> bool:
     """Whether a row at the table's edge is prose, and could not be data with missing cells."""
-    first, *others = grid.rows(np.array([row]))[0]
+    first, *others = grid.row(row)
     if first.startswith("```"):
         return True
-    is_uneven = grid.widths[row] != np.median(grid.widths[:100])
-    if not others or not re.search(r"[^\W\d]{3}", first):
+    if not others or first in NO_VALUE_MARKS or not re.search(r"[^\W\d]{3}", first):
         return False
-    if REMARK.match(first):
-        return bool(is_uneven) or not any(others)
-    if any(others) or Opening([[first]]).sort(first) != "word":
-        return False
-    if opening.holds_values(0, 0):
-        return True
-    usual_words = np.median([len(cell.split()) for cell in opening.below(0, 0)] or [0])
+    is_uneven = bool(grid.widths[row] != np.median(grid.widths[:100]))
+    if any(others):
+        return is_uneven and bool(REMARK.match(first))
+    typical = opening.typical(column=0)
+    if typical and all(opening.sort(cell) != "word" for cell in typical):
+        return not any(fits_any(read(pa.array([first])))[0] for read in READERS.values())
+    usual_words = np.median([len(cell.split()) for cell in typical] or [0])
     stands_apart = is_uneven or abs(row - neighbour) > 1
-    return bool(stands_apart and len(first.split()) > 2 * usual_words)
+    if REMARK.match(first):
+        return bool(stands_apart or usual_words < 3)
+    return bool(stands_apart and len(first.split()) > 2 * usual_words + 1)
 
 
-def _is_total(grid: Grid, rows: Array) -> bool:
-    """Whether the last row says that it sums up the others, and does."""
-    last = grid.rows(rows[-1:])[0]
-    if not TOTAL.fullmatch(next(filter(None, last), "")):
-        return False
+def _adds_up(grid: Grid, rows: Array) -> bool:
+    """Whether a number in the last row is the sum or the mean of those above it."""
+    last = grid.row(rows[-1])
+    summary = np.mean if re.match("(?i)average|mean", "".join(last)) else np.sum
     for cell, column in zip(last, grid.columns, strict=True):
-        if not re.search(r"\d", cell):
+        if not re.search(r"[1-9]", cell):
             continue
-        for values in read_numbers(pc.utf8_trim_whitespace(column.take(rows))).values():
+        for values in read_numbers(pc.utf8_trim_whitespace(_take(column, rows))).values():
             above = values[:-1][np.isfinite(values[:-1])]
-            if len(above) > 1 and above.min() != above.max() or above.sum() > 0:
-                if np.isclose(values[-1], [above.sum(), above.mean()], rtol=0.005).any():
-                    return True
+            if len(above) and np.isclose(values[-1], summary(above), rtol=0.005):
+                return True
     return False
 
 
-def _check_widths(grid: Grid, body: Array, header: int | None) -> list[str]:
+def _check_widths(grid: Grid, body: Array, header: int | None, notes: list[str]) -> None:
     widths = grid.widths[body]
     usual = int(np.bincount(widths).argmax())
-    allowed = usual if header is None else int(grid.widths[header])
-    if all(_is_empty(_take(column, body)).all() for column in grid.columns[allowed:]):
-        too_long = widths > max(allowed, usual if 2 * np.sum(widths == usual) > len(body) else 0)
-    else:
-        too_long = widths > allowed
-    if too_long.any():
-        row = body[too_long.argmax()]
+    named = usual if header is None else int(grid.widths[header])
+    # Some programs end every row but the header with a separator.
+    is_spare = all(_is_empty(_take(column, body)) for column in grid.columns[named:])
+    if len(long := body[widths > (max(named, usual) if is_spare else named)]):
         raise GraphbuilderError(
-            f"line {grid.line(row):,} has {grid.widths[row]:,} cells, but the table has "
-            f"{counted(allowed, 'column')}. Put quotes around any cell that contains the "
+            f"line {grid.line(long[0]):,} has {grid.widths[long[0]]:,} cells, but the table has "
+            f"{counted(named, 'column')}. Put quotes around any cell that contains the "
             "separator, or give every column a name."
         )
-    if not (short := body[widths < min(allowed, usual if usual > allowed else allowed)]).size:
-        return []
-    return [
-        f"Cells are lacking at the end of {counted(len(short), 'row')}, first on line "
-        f"{grid.line(short[0]):,}. They count as missing."
-    ]
+    if len(short := body[widths < named]):
+        notes.append(
+            f"Cells are lacking at the end of {counted(len(short), 'row')}, first on line "
+            f"{grid.line(short[0]):,}. They count as missing."
+        )
 
 
 def _rows_like(grid: Grid, cells: Row) -> Array:
@@ -153,10 +153,10 @@ def _take(column: pa.Array, rows: Array) -> pa.Array:
     return column[rows[0] : rows[-1] + 1] if is_run else column.take(rows)
 
 
-def _is_empty(column: pa.Array) -> Array:
-    return among(pc.utf8_trim_whitespace(column), frozenset({""}))
+def _is_empty(column: pa.Array) -> bool:
+    return not matches(column, r"\S").any()
 
 
 def _set_aside(grid: Grid, row: int, where: str) -> str:
-    text = shortened(", ".join(filter(None, grid.rows(np.array([row]))[0])).replace("`", "'"))
+    text = shortened(", ".join(filter(None, grid.row(row))).replace("`", "'"))
     return f"Set aside line {grid.line(row):,} {where}: `{text}`."
