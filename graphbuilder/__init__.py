@@ -1,1 +1,13 @@
-"""Draw a Keras functional model, train it on your own file, and download it."""
+"""Draw a Keras functional model, train it on your own file, and download it.
+
+import graphbuilder
+
+run = graphbuilder.train("project.json", data=frame, out="runs/first")
+rows = graphbuilder.predict(run, new_frame)
+"""
+
+from graphbuilder.errors import GraphbuilderError
+from graphbuilder.project.schema import Project
+from graphbuilder.verbs import app, check, inspect, predict, presets, train
+
+__all__ = ["GraphbuilderError", "Project", "app", "check", "inspect", "predict", "presets", "train"]

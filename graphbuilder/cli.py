@@ -1,0 +1,168 @@
+"""The command line. Results go to standard output, and progress to standard error."""
+
+from __future__ import annotations
+
+import json
+import signal
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+from rich.table import Column, Table
+
+from graphbuilder import verbs
+from graphbuilder.errors import GraphbuilderError, counted
+from graphbuilder.network.verdict import ProblemsError
+from graphbuilder.training.headlines import headlines
+from graphbuilder.training.status import Status
+
+if TYPE_CHECKING:
+    from graphbuilder.training.run import Run
+
+commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A project's JSON file.")]
+DataFile = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV or .npz file.")]
+OtherData = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Use this in place of the project's data file.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Answer in JSON.")]
+
+
+@commands.callback(invoke_without_command=True)
+def default(context: typer.Context) -> None:
+    """Draw a Keras functional model, train it on your own file, and download it.
+
+    With no command, this serves the app.
+    """
+    if context.invoked_subcommand is None:
+        app()
+
+
+@commands.command()
+def app(
+    project: Annotated[Path | None, typer.Argument(help="Open a copy of this project.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501 if it is free.")] = None,
+    workspace: Annotated[Path | None, typer.Option(help="Where projects are kept.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+) -> None:
+    """Serve the app on localhost."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    verbs.app(project, port=port, workspace=workspace, browser=browser)
+
+
+@commands.command()
+def inspect(file: DataFile, as_json: AsJson = False) -> None:
+    """Show how a file is read: its rows, and each column's kind."""
+    found = verbs.inspect(file)
+    if as_json:
+        print(json.dumps(found, indent=2))
+        return
+    columns = found["columns"]
+    print(f"{counted(found['rows'], 'row')}, {counted(len(columns), 'column')}\n")
+    _print_table(
+        ["column", "kind", "missing", "distinct", "examples"],
+        (
+            [c["name"], c["kind"], c["missing"], c["distinct"], ", ".join(c["examples"])]
+            for c in columns
+        ),
+    )
+    for note in [*found["notes"], *filter(None, (column["doubt"] for column in columns))]:
+        print(f"- {note}")
+
+
+@commands.command()
+def check(project: ProjectFile, data: OtherData = None, as_json: AsJson = False) -> None:
+    """List a project's problems, and each node's shape."""
+    verdict = verbs.check(project, data)
+    if as_json:
+        problems = [asdict(problem) for problem in verdict.problems]
+        answer = {"problems": problems, "parameters": verdict.parameters, "shapes": verdict.shapes}
+        print(json.dumps(answer, indent=2))
+    else:
+        _print_table(
+            ["node", "shape", "parameters", "state"],
+            ([n, f.shape or "", f.parameters or "", f.state] for n, f in verdict.nodes.items()),
+        )
+        total = counted(verdict.parameters or 0, "parameter")
+        print(ProblemsError(verdict.problems) if verdict.problems else f"No problems. {total}.")
+    raise typer.Exit(1 if verdict.problems else 0)
+
+
+@commands.command()
+def train(
+    project: ProjectFile,
+    out: Annotated[Path, typer.Option(metavar="RUN", help="A new folder for the run.")],
+    data: OtherData = None,
+) -> None:
+    """Train a project. Ctrl+C stops it, and keeps the best epoch so far."""
+    columns = BarColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
+        task = bar.add_task("Getting ready", total=1)
+
+        def watch(run: Run, status: Status) -> None:
+            signal.signal(signal.SIGINT, lambda *_: run.stop())
+            sentence = status.sentence(run.project.training)
+            bar.update(task, completed=status.done, description=sentence)
+
+        try:
+            run = verbs.train(project, data, out=out, watch=watch)
+        finally:
+            bar.remove_task(task)
+    print(f"{run.status.message}\n")
+    _print_table(
+        ["head", "metric", "test", "baseline"],
+        (
+            [h.head, h.metric.label, h.written(h.score), h.written(h.baseline)]
+            for h in headlines(run.report)
+        ),
+    )
+    if run.report["synthetic"]:
+        print("The data was synthetic, made from the graph.")
+    print(f"The model is {run.model_file}")
+
+
+@commands.command()
+def predict(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
+    file: DataFile,
+    out: Annotated[Path, typer.Option(metavar="CSV", help="Where to write the predictions.")],
+) -> None:
+    """Write a file's rows with each head's prediction."""
+    print(f"Wrote {counted(len(verbs.predict(run, file, out=out)), 'row')} to {out}")
+
+
+@commands.command()
+def presets(
+    name: Annotated[str | None, typer.Argument(help="The preset to write.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write it.")] = None,
+) -> None:
+    """List the presets, or write one with its synthetic data."""
+    if name is None and out is None:
+        for listed, description in verbs.presets().items():
+            print(f"{listed:<12}{description}")
+    elif name is None or out is None:
+        raise typer.BadParameter("give a preset's name and --out together")
+    else:
+        print(f"Wrote {verbs.presets(name, out=out)}, with synthetic data.")
+
+
+def _print_table(names: list[str], rows: Iterable[list[object]]) -> None:
+    table = Table(*(Column(name, overflow="fold") for name in names), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row))
+    if table.rows:
+        Console(markup=False, emoji=False, highlight=False).print(table, "")
+
+
+def main() -> None:
+    try:
+        commands(prog_name="graphbuilder")
+    except GraphbuilderError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)

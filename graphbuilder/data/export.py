@@ -1,0 +1,22 @@
+"""Writing rows for a spreadsheet."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from graphbuilder.project.files import replacing
+
+# A spreadsheet would run such a cell. Signed numbers, with their marks, and a lone sign are safe.
+FORMULA = r"^(\s*(?:[=@].|[+-].*[A-DF-Za-df-z(=|]))"
+
+
+def write_csv(rows: pd.DataFrame, path: Path) -> None:
+    """A cell or a name that would be taken for a formula gets a `'` in front, and stays text."""
+    safe = rows.apply(lambda cells: _inert(cells) if pd.api.types.is_string_dtype(cells) else cells)
+    safe.columns = pd.Index(_inert(rows.columns.to_series()))
+    with replacing(path) as draft:
+        safe.to_csv(draft, index=False, compression=None)
+
+
+def _inert(cells: "pd.Series[str]") -> "pd.Series[str]":
+    return cells.astype("str").str.replace(FORMULA, r"'\1", regex=True)

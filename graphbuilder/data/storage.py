@@ -1,0 +1,21 @@
+"""The table as trained, in a form that any Parquet reader opens."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import parquet
+
+from graphbuilder.data.table import Column, Table
+
+
+def write_table(table: Table, path: Path) -> None:
+    """Numbers and dates (days since 1970) as they were read, and names as they were spelt."""
+    arrays = {name: _arrow(column) for name, column in table.columns.items()}
+    parquet.write_table(pa.table(arrays), path)
+
+
+def _arrow(column: Column) -> pa.Array:
+    if column.kind == "array":
+        return pa.FixedShapeTensorArray.from_numpy_ndarray(np.ascontiguousarray(column.values))
+    return pa.array(column.values if column.is_numeric else column.cells, from_pandas=True)

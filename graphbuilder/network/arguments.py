@@ -1,0 +1,115 @@
+"""A layer's arguments, with the blanks filled from the data: shapes, table sizes and units."""
+
+from dataclasses import dataclass
+from math import prod
+
+from graphbuilder.data.dataset import Dataset
+from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.encodings import Encoding, Features, Ids, Raw
+from graphbuilder.network.flow import layer_type, origins, readers
+from graphbuilder.network.heads import AnyTarget
+from graphbuilder.network.layers import DENSE, EMBEDDING, INPUT, LARGEST, LAYERS
+from graphbuilder.network.wiring import Arguments
+from graphbuilder.project.graph import Graph
+from graphbuilder.project.schema import Head
+
+
+class WaitingError(Exception):
+    """The answer depends on a fault that is reported elsewhere."""
+
+
+@dataclass
+class Blanks:
+    graph: Graph
+    heads: dict[str, Head]
+    has_data: bool
+    dataset: Dataset | None
+    encodings: dict[str, Encoding]
+    targets: dict[str, AnyTarget]
+
+    def filled(self, name: str) -> Arguments:
+        owner = self.graph.owner(name)
+        kind = LAYERS[str(owner.type)]
+        arguments: Arguments = {key: v for key, v in owner.params.items() if v is not None}
+        if kind is INPUT and self.has_data:
+            encoding = self._encoding(name)
+            return {"shape": encoding.shape, "dtype": encoding.dtype}
+        if kind is EMBEDDING and self.has_data:
+            arguments["input_dim"] = self._table_size(name, arguments.get("input_dim"))
+        if kind is DENSE and "units" not in arguments and (units := self._units(name)):
+            arguments["units"] = units
+        for setting in kind.settings:
+            if setting.required and setting.name not in arguments:
+                why = "" if self.has_data else " With no data, the graph must state it."
+                raise GraphbuilderError(f"`{owner.id}` needs `{setting.name}`.{why}")
+        return arguments
+
+    def _encoding(self, name: str) -> Encoding:
+        if name not in self.encodings:
+            raise WaitingError
+        return self.encodings[name]
+
+    def _units(self, name: str) -> int | None:
+        head = next((self.heads[n] for n in self.graph.calls(name) if n in self.heads), None)
+        if head is None or not self.has_data:
+            return None
+        if head.reconstructs:
+            return prod(self._encoding(head.reconstructs).shape)
+        if head.node not in self.targets:
+            raise WaitingError
+        return self.targets[head.node].shape[-1]
+
+    def _table_size(self, name: str, stated: int | None) -> int:
+        live = self.graph.live
+        calls = [call for call in self.graph.calls(name) if (call in live) == (name in live)]
+        needs = {
+            origin: self._ids_in(origin)
+            for call in calls
+            for origin in self.id_origins(call)
+            if origin in self.encodings
+        }
+        if not needs:
+            raise WaitingError
+        origin = max(needs, key=needs.__getitem__)
+        if stated is not None and stated < needs[origin]:
+            raise GraphbuilderError(
+                f"`{self.graph.owner(name).id}` has `input_dim` {stated:,}, but `{origin}` gives "
+                f"{needs[origin]:,} different ids. Raise `input_dim`, or leave it empty to fit."
+            )
+        return stated or needs[origin]
+
+    def _ids_in(self, name: str) -> int:
+        encoding = self.encodings[name]
+        if isinstance(encoding, Raw) and self.dataset:
+            largest = max(self.dataset.table[column].values.max() for column in encoding.columns)
+            return min(max(int(largest), 0) + 1, LARGEST)
+        return encoding.size if isinstance(encoding, Ids) else 0
+
+    def id_origins(self, embedding: str) -> list[str]:
+        sources = self.graph.sources[embedding]
+        return sorted({origin for source in sources for origin in origins(self.graph, source)})
+
+    def check_ids_reach(self, embedding: str) -> None:
+        """Keras would round any numbers to ids, and say nothing."""
+        for origin in self.id_origins(embedding):
+            if layer_type(self.graph, origin) is not INPUT:
+                raise GraphbuilderError(
+                    f"`{embedding}` looks up ids, but `{origin}` gives computed numbers. "
+                    "Wire an Input into it."
+                )
+            if isinstance(self.encodings.get(origin), Features):
+                raise GraphbuilderError(
+                    f"`{embedding}` looks up ids, but `{origin}` gives scaled numbers. Set the "
+                    f"encoding of `{origin}` to `ids`, or use a Dense in place of the Embedding."
+                )
+
+    def check_ids_are_looked_up(self, name: str) -> None:
+        """Ids only number the names, so arithmetic on them learns from an accident."""
+        if not isinstance(self.encodings.get(name), Ids):
+            return
+        for reader in sorted(readers(self.graph, name)):
+            if layer_type(self.graph, reader) not in (EMBEDDING, None):
+                raise GraphbuilderError(
+                    f"`{name}` gives ids, which `{reader}` would take for amounts. Put an "
+                    f"Embedding after `{name}`, or set its encoding to `features`."
+                )

@@ -1,0 +1,195 @@
+"""What a head has learned about its target, and the way between the column and the network.
+
+A target has three forms. Its *truth* is in the column's own terms: numbers, or class indices.
+What the loss *wants* is in training units. An *answer* is the network's output brought back:
+numbers in the column's units, or probabilities.
+"""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from keras import ops
+
+from graphbuilder.data.table import Array, Table
+from graphbuilder.network.feed import Tensor, stacked, string_lookup
+from graphbuilder.network.losses import View
+from graphbuilder.project.schema import Value
+
+
+class Target(Value):
+    columns: tuple[str, ...] = ()
+    shape: tuple[int, ...]
+    """The shape that the node must give for one row."""
+    logits: bool = False
+    main_metric: ClassVar[str] = "mae"
+
+    @property
+    def views(self) -> set[View]:
+        return {"values"}
+
+    def labelled(self, table: Table) -> Array:
+        missing = [np.zeros(table.rows, bool), *(table[name].missing for name in self.columns)]
+        return ~np.any(missing, axis=0)
+
+    def truth(self, table: Table) -> Array:
+        """Class indices, with 0 where the target is missing."""
+        return np.maximum(np.stack([table[c].labels[0] for c in self.columns], 1), 0, dtype="int32")
+
+    def wanted(self, truth: Tensor) -> Tensor:
+        return ops.cast(truth, "float32")
+
+    def answer(self, output: Tensor) -> Tensor:
+        return ops.sigmoid(output) if self.logits else output
+
+    def compared(self, view: View, truth: Tensor, answer: Tensor) -> tuple[Tensor, Tensor]:
+        """What a metric with this view takes as `y_true` and `y_pred`."""
+        return truth, answer
+
+    def baseline(self, truth: Array) -> Array:
+        """The best constant answer for rows with this truth."""
+        return np.median(truth, axis=0)
+
+    @abstractmethod
+    def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        """What `model.keras` returns, by the word that goes before the head's name."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, Any]:
+        """What the report says about the head."""
+
+
+class Numbers(Target):
+    task: Literal["numbers"] = "numbers"
+    shift: tuple[float, ...] = (0.0,)
+    scale: tuple[float, ...] = (1.0,)
+
+    def truth(self, table: Table) -> Array:
+        values = stacked([table[name] for name in self.columns]).astype("float64")
+        return np.where(np.isfinite(values), values, np.array(self.shift))
+
+    def wanted(self, truth: Tensor) -> Tensor:
+        shifted = ops.subtract(truth, np.array(self.shift))
+        return ops.cast(ops.divide(shifted, np.array(self.scale)), "float32")
+
+    def answer(self, output: Tensor) -> Tensor:
+        values = ops.cast(super().answer(output), "float64")
+        return ops.add(ops.multiply(values, np.array(self.scale)), np.array(self.shift))
+
+    def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        return {"predicted": ops.squeeze(answer, axis=1) if self.shape == (1,) else answer}
+
+    def facts(self) -> dict[str, Any]:
+        if len(self.scale) == 1:
+            return {"shift": self.shift[0], "scale": self.scale[0]}
+        return {"shift": self.shift, "scale": self.scale}
+
+
+class Reconstruction(Target):
+    """Its truth is an Input's encoded tensor, so the table holds none."""
+
+    task: Literal["reconstruction"] = "reconstruction"
+    input: str
+
+    def original(self, inputs: dict[str, Tensor]) -> Tensor:
+        return ops.reshape(ops.cast(inputs[self.input], "float32"), (-1, *self.shape))
+
+    def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        squares = ops.square(ops.subtract(answer, self.original(inputs)))
+        error = ops.mean(squares, axis=tuple(range(1, len(self.shape) + 1)))
+        return {"predicted": answer, "error": error}
+
+    def facts(self) -> dict[str, Any]:
+        return {"reconstructs": self.input, "shift": 0.0, "scale": 1.0}
+
+
+class Classes(Target):
+    """One class per row. Its answer has a probability for each class."""
+
+    task: Literal["classes"] = "classes"
+    classes: tuple[str, ...]
+    """In sorted order, as the file spells them."""
+    form: Literal["binary", "one-hot", "sparse"]
+    positive: int | None
+    threshold: float
+    main_metric = "accuracy"
+
+    @property
+    def views(self) -> set[View]:
+        return {"choices"} if self.positive is None else {"choices", "flags", "chances"}
+
+    def wanted(self, truth: Tensor) -> Tensor:
+        if self.form == "binary":
+            return ops.cast(ops.equal(truth, self.positive), "float32")
+        if self.form == "one-hot":
+            return ops.one_hot(truth[:, 0], len(self.classes), dtype="float32")
+        return truth[:, 0]
+
+    def answer(self, output: Tensor) -> Tensor:
+        if self.form != "binary":
+            return ops.softmax(output) if self.logits else output
+        chance = super().answer(output)
+        return ops.concatenate([1 - chance, chance] if self.positive else [chance, 1 - chance], 1)
+
+    def choice(self, answer: Tensor) -> Tensor:
+        if self.positive is None:
+            return ops.cast(ops.argmax(answer, axis=1), "int32")
+        sure = ops.greater(answer[:, self.positive], self.threshold)
+        return ops.cast(sure if self.positive else ops.logical_not(sure), "int32")
+
+    def compared(self, view: View, truth: Tensor, answer: Tensor) -> tuple[Tensor, Tensor]:
+        if view == "choices":
+            return truth, self.choice(answer)[:, None]
+        if view == "flags":
+            flags = ops.cast(ops.equal(self.choice(answer), self.positive), "float32")
+            return ops.equal(truth, self.positive), flags[:, None]
+        return ops.equal(truth, self.positive), answer[:, self.positive, None]
+
+    def baseline(self, truth: Array) -> Array:
+        return np.eye(1, len(self.classes), np.bincount(truth[:, 0]).argmax())[0]
+
+    def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        spelling = string_lookup(list(self.classes), invert=True)
+        return {"predicted": spelling(self.choice(answer) + 1), "probabilities": answer}
+
+    def facts(self) -> dict[str, Any]:
+        if self.positive is None:
+            return {"classes": self.classes}
+        positive = self.classes[self.positive]
+        return {"classes": self.classes, "positive": positive, "threshold": self.threshold}
+
+
+class Labels(Target):
+    """Several two-class targets at once. Its answer is each one's chance of being positive."""
+
+    task: Literal["labels"] = "labels"
+    labels: tuple[Classes, ...]
+    main_metric = "accuracy"
+
+    @property
+    def views(self) -> set[View]:
+        return {"choices", "flags", "chances"}
+
+    def wanted(self, truth: Tensor) -> Tensor:
+        positives = np.array([label.positive for label in self.labels], "int32")
+        return ops.cast(ops.equal(truth, positives), "float32")
+
+    def compared(self, view: View, truth: Tensor, answer: Tensor) -> tuple[Tensor, Tensor]:
+        flags = ops.cast(ops.greater(answer, self.labels[0].threshold), "float32")
+        return self.wanted(truth), answer if view == "chances" else flags
+
+    def baseline(self, truth: Array) -> Array:
+        return np.round(np.mean(self.wanted(truth), axis=0))
+
+    def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        predicted = [
+            label.outputs(label.answer(answer[:, place : place + 1]), inputs)["predicted"]
+            for place, label in enumerate(self.labels)
+        ]
+        return {"predicted": ops.stack(predicted, axis=1), "probabilities": answer}
+
+    def facts(self) -> dict[str, Any]:
+        return {"labels": {label.columns[0]: label.facts() for label in self.labels}}
+
+
+AnyTarget = Numbers | Reconstruction | Classes | Labels

@@ -1,0 +1,144 @@
+"""The catalogues of losses, metrics and optimizers, by their Keras names. They need no Keras."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from graphbuilder.errors import GraphbuilderError, suggestion
+
+View = Literal["values", "choices", "flags", "chances"]
+"""What a metric compares with the truth: numbers in the column's own units, the chosen class,
+whether that is the positive class, or the probability of it."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    name: str
+    keras_class: str
+    summary: str
+    short: str = ""
+    classes: Literal["binary", "one-hot", "sparse"] | None = None
+    """How it wants classes. None for a loss that is for numbers."""
+    scales: bool = False
+    """Whether its target may be shifted and scaled."""
+    needs: Literal["non-negative", "non-zero"] | None = None
+    """What must hold of the target's values."""
+    takes_log: bool = False
+    """Whether a negative answer makes it NaN."""
+
+    @property
+    def activation(self) -> str:
+        """The activation that suits it best."""
+        if self.classes:
+            return "sigmoid" if self.classes == "binary" else "softmax"
+        return "softplus" if self.needs == "non-negative" else "linear"
+
+
+LOSSES = {
+    loss.name: loss
+    for loss in (
+        Loss("mean_squared_error", "MeanSquaredError", "numbers", "mse", scales=True),
+        Loss(
+            "mean_absolute_error", "MeanAbsoluteError", "numbers with outliers", "mae", scales=True
+        ),
+        Loss("huber", "Huber", "numbers, between squared and absolute error", scales=True),
+        Loss("log_cosh", "LogCosh", "numbers, like a smooth huber", scales=True),
+        Loss("poisson", "Poisson", "counts", needs="non-negative", takes_log=True),
+        Loss(
+            "mean_squared_logarithmic_error",
+            "MeanSquaredLogarithmicError",
+            "numbers of very different sizes",
+            "msle",
+            needs="non-negative",
+        ),
+        Loss(
+            "mean_absolute_percentage_error",
+            "MeanAbsolutePercentageError",
+            "numbers, by their error in percent",
+            "mape",
+            needs="non-zero",
+        ),
+        Loss("binary_crossentropy", "BinaryCrossentropy", "two classes", "bce", classes="binary"),
+        Loss(
+            "sparse_categorical_crossentropy",
+            "SparseCategoricalCrossentropy",
+            "several classes",
+            classes="sparse",
+        ),
+        Loss(
+            "categorical_crossentropy",
+            "CategoricalCrossentropy",
+            "several classes, as one-hot rows",
+            "cce",
+            classes="one-hot",
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    keras_class: str
+    view: View
+    label: str
+    aliases: tuple[str, ...] = ()
+    higher_is_better: bool = False
+
+
+_ACCURACIES = ("acc", "binary_accuracy", "categorical_accuracy", "sparse_categorical_accuracy")
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("mae", "MeanAbsoluteError", "values", "MAE"),
+        Metric("mse", "MeanSquaredError", "values", "MSE"),
+        Metric("rmse", "RootMeanSquaredError", "values", "RMSE"),
+        Metric("mape", "MeanAbsolutePercentageError", "values", "MAPE"),
+        Metric("msle", "MeanSquaredLogarithmicError", "values", "MSLE"),
+        Metric("accuracy", "Accuracy", "choices", "accuracy", _ACCURACIES, higher_is_better=True),
+        Metric("auc", "AUC", "chances", "AUC", higher_is_better=True),
+        Metric("precision", "Precision", "flags", "precision", higher_is_better=True),
+        Metric("recall", "Recall", "flags", "recall", higher_is_better=True),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    keras_class: str
+    slots: int
+    """How many numbers it keeps for each weight."""
+
+
+OPTIMIZERS = {
+    "adam": Optimizer("Adam", 2),
+    "adamw": Optimizer("AdamW", 2),
+    "rmsprop": Optimizer("RMSprop", 1),
+    "sgd": Optimizer("SGD", 0),
+    "nadam": Optimizer("Nadam", 2),
+    "adagrad": Optimizer("Adagrad", 1),
+}
+
+
+def find_loss(name: str) -> Loss:
+    for loss in LOSSES.values():
+        if name and _key(name) in (_key(loss.name), loss.short):
+            return loss
+    raise GraphbuilderError(f"There is no loss `{name}`. {suggestion(name, LOSSES)}")
+
+
+def find_metric(name: str) -> Metric:
+    for metric in METRICS.values():
+        if _key(name) in map(_key, (metric.name, metric.keras_class, *metric.aliases)):
+            return metric
+    raise GraphbuilderError(f"There is no metric `{name}`. {suggestion(name, METRICS)}")
+
+
+def find_optimizer(name: str) -> Optimizer:
+    if _key(name) in OPTIMIZERS:
+        return OPTIMIZERS[_key(name)]
+    raise GraphbuilderError(f"There is no optimizer `{name}`. {suggestion(name, OPTIMIZERS)}")
+
+
+def _key(name: str) -> str:
+    """Keras answers to `mean_squared_error` and `MeanSquaredError` alike."""
+    return name.replace("_", "").lower()

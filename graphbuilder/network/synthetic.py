@@ -1,0 +1,116 @@
+"""Data made from the graph: random inputs, and the answers of a teacher with the same graph."""
+
+from math import prod
+
+import keras
+import numpy as np
+from numpy.random import Generator
+
+from graphbuilder.data.dataset import Dataset
+from graphbuilder.data.split import split_rows
+from graphbuilder.data.table import Array, Column, Table
+from graphbuilder.network.activations import ACTIVATIONS
+from graphbuilder.network.flow import activation, embeddings_fed
+from graphbuilder.network.losses import Loss, find_loss
+from graphbuilder.network.plan import build_network
+from graphbuilder.network.wiring import Arguments
+from graphbuilder.project.edits import change_head, change_node
+from graphbuilder.project.graph import Graph
+from graphbuilder.project.schema import Data, Project, Split
+
+ROWS, FEWEST_ROWS, MOST_VALUES = 4000, 200, 2**25
+ANY_LENGTH = 32
+MOST_IDS = 100
+"""With more, an id would be seen too seldom to learn."""
+FACTORS = 8
+"""Wide inputs vary in only this many directions, as real ones do, so that few rows suffice."""
+NOISE = 0.1
+TEACHER_SEED = 2**31
+"""No project can have this seed, so the student never starts as the teacher."""
+
+
+def synthesize(project: Project, arguments: dict[str, Arguments]) -> tuple[Project, Dataset]:
+    """The project with its Inputs and heads pointed at made-up data, and that data."""
+    graph, random = Graph(project), np.random.default_rng(0)
+    teacher = build_network(graph, arguments, TEACHER_SEED)
+    for layer in teacher.layers:
+        if isinstance(layer, keras.layers.Embedding):
+            # Keras starts a table so near zero that ids would have no say beside other inputs.
+            layer.embeddings.assign(random.standard_normal(layer.embeddings.shape, "float32"))
+    inputs = _inputs(project, teacher, random)
+    outputs = teacher.predict(inputs, batch_size=512, verbose=0)
+
+    columns = [Column(name, "array", values) for name, values in inputs.items()]
+    for name in inputs:
+        project = change_node(project, name, columns=[name], encoding="raw")
+    for name in graph.heads:
+        if (head := project.head(name)) and head.reconstructs is None:
+            values = _answers(outputs[name], find_loss(head.loss), activation(graph, name), random)
+            made = _target_columns(name, values)
+            target = [column.name for column in made]
+            project, columns = (
+                change_head(project, name, target=target, positive=None),
+                columns + made,
+            )
+    table = Table({column.name: column for column in columns})
+    return project.changed(data=Data()), Dataset(table, split_rows(table, Split()))
+
+
+def _inputs(project: Project, teacher: keras.Model, random: Generator) -> dict[str, Array]:
+    graph = Graph(project)
+    shapes = {n: [size or ANY_LENGTH for size in t.shape[1:]] for n, t in teacher.input.items()}
+    rows = min(ROWS, max(FEWEST_ROWS, MOST_VALUES // sum(map(prod, shapes.values()))))
+    for head in project.heads:
+        if find_loss(head.loss).classes in ("one-hot", "sparse"):
+            rows = max(rows, 2 * teacher.output[head.node].shape[-1])
+    copied = {head.reconstructs for head in project.heads}
+    inputs = {}
+    for name, shape in shapes.items():
+        tables = [teacher.get_layer(table).input_dim for table in embeddings_fed(graph, name)]
+        dtype = teacher.input[name].dtype
+        if tables:
+            values = random.integers(min(MOST_IDS, *tables), size=(rows, *shape))
+        elif name in copied:
+            # Any activation and any loss can reconstruct values between 0 and 1.
+            values = 1 / (1 + np.exp(-2 * _numbers(rows, prod(shape), random)))
+        else:
+            values = _numbers(rows, prod(shape), random)
+        inputs[name] = values.reshape(rows, *shape).astype(dtype)
+    return inputs
+
+
+def _numbers(rows: int, width: int, random: Generator) -> Array:
+    noise = random.standard_normal((rows, width), "float32")
+    if width <= FACTORS:
+        return noise
+    factors = random.standard_normal((rows, FACTORS), "float32")
+    mixing = random.standard_normal((FACTORS, width), "float32") / FACTORS**0.5
+    return factors @ mixing + NOISE * noise
+
+
+def _answers(output: Array, loss: Loss, ending: str, random: Generator) -> Array:
+    if loss.classes and ending == "softmax":
+        output = np.log(np.maximum(output, 1e-30))
+    spread = output.std(axis=0) + 1e-6
+    noisy = output + NOISE * spread * random.standard_normal(output.shape)
+    if loss.classes == "binary":
+        return (noisy > np.median(noisy, axis=0)).astype(float)
+    if loss.classes:
+        scores = (noisy - noisy.mean(axis=0)) / spread
+        classes = scores.argmax(axis=1)
+        # Every class needs a row, or the head would have more units than its target has classes.
+        classes[: scores.shape[1]] = np.arange(scores.shape[1])
+        return classes[:, None].astype(float)
+    low, high = ACTIVATIONS[ending]
+    if loss.needs:
+        noisy, low = noisy - min(noisy.min(), 0), 0.01
+    return noisy.clip(low, high)
+
+
+def _target_columns(head: str, values: Array) -> list[Column]:
+    # No node's id has a space, so these names are free.
+    if values.ndim > 2:
+        return [Column(f"{head} target", "array", values)]
+    if values.shape[1] == 1:
+        return [Column(f"{head} target", "number", values[:, 0])]
+    return [Column(f"{head} target {n}", "number", v) for n, v in enumerate(values.T, start=1)]

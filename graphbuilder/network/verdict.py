@@ -1,0 +1,63 @@
+"""What the checks found. Plain data, which crosses from a worker to a page without Keras."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from graphbuilder.errors import GraphbuilderError, counted
+
+Shape = tuple[int | None, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    node: str | None
+    """Where the user would mend it. None for a fault of the data or of the whole project."""
+    message: str
+
+
+@dataclass(frozen=True)
+class NodeFacts:
+    state: Literal["ok", "problem", "waiting", "unused"]
+    shape: Shape | None = None
+    parameters: int | None = None
+    problems: tuple[str, ...] = ()
+    """Includes the faults of an unused node, which do not block training."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    problems: list[Problem]
+    parameters: int | None = None
+    """The model's `count_params()`, once every output can be built."""
+    nodes: dict[str, NodeFacts] = field(default_factory=dict)
+
+    @property
+    def shapes(self) -> dict[str, Shape]:
+        return {name: facts.shape for name, facts in self.nodes.items() if facts.shape}
+
+
+@dataclass(frozen=True)
+class Portrait:
+    """The model as Keras shows it."""
+
+    diagram: str
+    summary: str
+
+
+class ProblemsError(GraphbuilderError):
+    """A project that cannot be trained as it stands."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        lines = (f"- {problem.message}" for problem in self.problems)
+        return "\n".join([f"The project has {counted(len(self.problems), 'problem')}:", *lines])
+
+
+def per_row(shape: Shape) -> str:
+    """One row's shape in words: `3 values`, or `1 × 8 values`."""
+    if len(shape) == 1 and shape[0] is not None:
+        return counted(shape[0], "value")
+    return " × ".join("any" if size is None else f"{size:,}" for size in shape) + " values"

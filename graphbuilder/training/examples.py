@@ -1,0 +1,87 @@
+"""The rows as compact arrays, and the way from a slice of them to what Keras trains on."""
+
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from graphbuilder.data.split import TRAIN
+from graphbuilder.data.table import Array
+from graphbuilder.network.feed import Feed, Tensor, source_tensors
+from graphbuilder.network.heads import Reconstruction
+from graphbuilder.network.plan import Plan
+
+SLICE_VALUES = 2**23
+
+
+class Slice(NamedTuple):
+    inputs: dict[str, list[Tensor]]
+    truths: dict[str, Tensor]
+    weights: dict[str, Tensor]
+    """Zero where a head's target is missing. Empty if none is."""
+
+
+class Examples:
+    def __init__(self, plan: Plan) -> None:
+        self.fitted, self.parts = plan.fitted, plan.dataset.parts
+        table, targets = plan.dataset.table, plan.fitted.targets
+        tensors = source_tensors(self.fitted.sources, table)
+        feed = Feed(self.fitted.sources, self.fitted.derived, tensors)
+        labelled = {name: target.labelled(table) for name, target in targets.items()}
+        whole = all(rows.all() for rows in labelled.values())
+        self._all = Slice(
+            inputs={
+                name: [tensor.numpy() for tensor in encoding.compact(feed)]
+                for name, encoding in self.fitted.encodings.items()
+            },
+            truths={
+                name: target.truth(table) for name, target in targets.items() if target.columns
+            },
+            weights={} if whole else {name: self._weights(rows) for name, rows in labelled.items()},
+        )
+        self._arrays: list[Array] = tf.nest.flatten(self._all)
+        self.signature = [tf.TensorSpec((None, *a.shape[1:]), a.dtype) for a in self._arrays]
+
+    def _weights(self, labelled: Array) -> Array:
+        """Keras divides a loss by all rows. With these weights, it is a mean over labelled ones."""
+        share = np.bincount(self.parts, labelled) / np.bincount(self.parts)
+        return (labelled / share[self.parts]).astype("float32")
+
+    def rows(self, part: int) -> Array:
+        return np.flatnonzero(self.parts == part)
+
+    def take(self, rows: Array) -> list[Array]:
+        return [array.take(rows, axis=0) for array in self._arrays]
+
+    def widen(self, arrays: list[Tensor]) -> tuple[tuple[Any, ...], Slice]:
+        """What `fit` would take for these rows, and the rows with every head's truth."""
+        rows: Slice = tf.nest.pack_sequence_as(self._all, arrays)
+        targets = self.fitted.targets
+        x = {name: self.fitted.encodings[name].widen(parts) for name, parts in rows.inputs.items()}
+        truths = {
+            name: target.original(x) if isinstance(target, Reconstruction) else rows.truths[name]
+            for name, target in targets.items()
+        }
+        y = {name: target.wanted(truths[name]) for name, target in targets.items()}
+        # A loss has one axis fewer than its head, and Keras does not broadcast weights to it.
+        weights = {
+            name: tf.reshape(weight, [-1] + [1] * (len(targets[name].shape) - 1))
+            for name, weight in rows.weights.items()
+        }
+        return (x, y, weights) if weights else (x, y), rows._replace(truths=truths)
+
+    def known_truth(self, head: str) -> Array:
+        """A head's truth in its labelled training rows. For a reconstruction, in a slice of them."""
+        rows = self.rows(TRAIN)
+        if head in self._all.truths:
+            labelled = self._all.weights[head][rows] > 0 if self._all.weights else slice(None)
+            return self._all.truths[head][rows[labelled]]
+        arrays = self.take(rows[: max(1, SLICE_VALUES // self.values_per_row)])
+        return self.widen([tf.constant(array) for array in arrays])[1].truths[head].numpy()
+
+    @property
+    def values_per_row(self) -> int:
+        """How many numbers a row's inputs and targets hold once widened."""
+        described = [*self.fitted.encodings.values(), *self.fitted.targets.values()]
+        return sum(prod(part.shape) for part in described)

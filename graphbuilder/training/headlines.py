@@ -1,0 +1,46 @@
+"""A finished run in a few words, for the terminal and the page alike."""
+
+from dataclasses import dataclass
+from math import floor, log10
+from typing import Any
+
+from graphbuilder.network.losses import Metric, find_metric
+
+
+@dataclass(frozen=True)
+class Headline:
+    """One metric of one head on the test rows, beside its baseline."""
+
+    head: str
+    metric: Metric
+    score: float | None
+    baseline: float | None
+    baseline_answer: str
+
+    @property
+    def beats_baseline(self) -> bool:
+        if self.score is None or self.baseline is None or self.score == self.baseline:
+            return False
+        return (self.score > self.baseline) == self.metric.higher_is_better
+
+    def written(self, value: float | None) -> str:
+        if value is None:
+            return "not a number"
+        if self.metric.view in ("choices", "flags"):
+            return f"{value:.1%}"
+        if value and abs(value) < 1e-4:
+            return f"{value:.2e}"
+        return f"{value:,.{max(0, 2 - floor(log10(abs(value) or 1)))}f}"
+
+
+def headlines(report: dict[str, Any]) -> list[Headline]:
+    """Every head's metrics, its main one first."""
+    found = []
+    for head, facts in report["heads"].items():
+        answer = "the median" if "mae" in facts["test"] else "the commonest class"
+        scores = {find_metric(name): name for name in facts["test"]}
+        found += [
+            Headline(head, metric, facts["test"][name], facts["baseline"][name], answer)
+            for metric, name in scores.items()
+        ]
+    return found

@@ -1,0 +1,52 @@
+"""Each head's loss and metrics, as means over its labelled rows.
+
+Losses are in training units, and metrics in the column's own. The history, the test scores and
+the baselines all come from here.
+"""
+
+import keras
+import tensorflow as tf
+
+from graphbuilder.network.feed import Tensor
+from graphbuilder.network.losses import find_metric
+from graphbuilder.network.plan import Plan
+from graphbuilder.training.examples import Slice
+
+Scores = dict[str, dict[str, float]]
+"""By head, then by `loss` or the metric's name."""
+
+
+class Scorer:
+    def __init__(self, plan: Plan) -> None:
+        self._targets = plan.fitted.targets
+        self._losses = {name: plan.loss(name, reduction=None) for name in plan.heads}
+        self.tallies: dict[str, dict[str, keras.Metric]] = {}
+        for name, head in plan.heads.items():
+            self.tallies[name] = {"loss": keras.metrics.Mean(dtype="float64")}
+            for metric in dict.fromkeys([self._targets[name].main_metric, *head.metrics]):
+                found = find_metric(metric)
+                # The threshold metrics keep float32 constants, and count whole rows anyway.
+                dtype = "float64" if found.view in ("values", "choices") else None
+                self.tallies[name][metric] = getattr(keras.metrics, found.keras_class)(dtype=dtype)
+
+    def add_outputs(
+        self, rows: Slice, wanted: dict[str, Tensor], outputs: dict[str, Tensor]
+    ) -> None:
+        for name, target in self._targets.items():
+            losses = self._losses[name](wanted[name], outputs[name])
+            self.tallies[name]["loss"].update_state(*_labelled(rows, name, losses))
+            self.add_answers(rows, name, target.answer(outputs[name]))
+
+    def add_answers(self, rows: Slice, head: str, answers: Tensor) -> None:
+        truth, answers = _labelled(rows, head, rows.truths[head], answers)
+        for name, tally in self.tallies[head].items():
+            if name != "loss":
+                view = find_metric(name).view
+                tally.update_state(*self._targets[head].compared(view, truth, answers))
+
+
+def _labelled(rows: Slice, head: str, *tensors: Tensor) -> list[Tensor]:
+    if not rows.weights:
+        return list(tensors)
+    labelled = tf.where(rows.weights[head] > 0)[:, 0]
+    return [tf.gather(tensor, labelled) for tensor in tensors]

@@ -1,0 +1,162 @@
+"""Training a plan into a run folder: epochs, patience, Stop, and the report."""
+
+import json
+from collections.abc import Callable
+from math import isfinite
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphbuilder.data.split import PARTS, TEST, VALIDATION
+from graphbuilder.data.storage import write_table
+from graphbuilder.errors import GraphbuilderError, counted
+from graphbuilder.network.diagram import diagram
+from graphbuilder.network.plan import Plan
+from graphbuilder.network.standalone import standalone_model
+from graphbuilder.project.files import replacing, write_text
+from graphbuilder.training.loop import Loop, xla_pays
+from graphbuilder.training.progress import Progress
+from graphbuilder.training.run import Run
+from graphbuilder.training.scores import Scores
+from graphbuilder.training.status import State, Status
+
+Watcher = Callable[[Run, Status], None]
+
+ANNOUNCE_SECONDS = 0.25
+CHECKPOINT_SECONDS = 30
+
+
+class CutShortError(Exception):
+    """The epoch under way cannot count. The message says why."""
+
+
+def train_plan(plan: Plan, run: Run, watch: Watcher | None = None) -> None:
+    """Fill the run's folder. However this ends, the run's status says so."""
+    with run.recording_failure():
+        run.announce(Status(state="preparing"))
+        Trainer(plan, run, watch).train()
+
+
+class Trainer:
+    def __init__(self, plan: Plan, run: Run, watch: Watcher | None) -> None:
+        self.plan, self.run, self.watch = plan, run, watch
+        self.settings = plan.project.training
+        self.network = plan.build()
+        plan.compile(self.network, plan.optimizer())
+        self.loop = Loop(plan, self.network, xla_pays(plan))
+        self.progress = Progress(self.network)
+        self._announced, self._checkpointed = 0.0, perf_counter()
+        self._pace_since: tuple[float, float] | None = None
+
+    def train(self) -> None:
+        self._save_data()
+        keep_last = self.settings.patience is None
+        try:
+            ending = self._epochs()
+        except CutShortError as reason:
+            if not self.progress.history:
+                raise GraphbuilderError(f"{reason} No epoch ended, so there is no model.") from None
+            ending, keep_last = str(reason), False
+        self._announce("saving")
+        self.progress.save(self.run.checkpoint_file, self.loop.xla)
+        kept = self.progress.last if keep_last else self.progress.best
+        self.progress.return_to(kept)
+        self._save_results(kept.epoch)
+        which = "" if keep_last else ", the best on the validation rows"
+        self._announce("finished", message=f"{ending} Kept epoch {kept.epoch}{which}.")
+
+    def _epochs(self) -> str:
+        """Train until there is a reason to end, and say which."""
+        patience = self.settings.patience
+        for epoch in range(1, self.settings.epochs + 1):
+            self.progress.record(self._epoch(epoch))
+            if patience is not None and self.progress.waited >= max(patience, 1):
+                waited = counted(self.progress.waited, "epoch")
+                return f"Ended at epoch {epoch}: the validation loss had not improved for {waited}."
+            if perf_counter() - self._checkpointed > CHECKPOINT_SECONDS:
+                self.progress.save(self.run.checkpoint_file, self.loop.xla)
+                self._checkpointed = perf_counter()
+        return f"Trained for {counted(self.settings.epochs, 'epoch')}."
+
+    def _epoch(self, epoch: int) -> dict[str, float]:
+        started = perf_counter()
+        for share in self.loop.train(epoch):
+            self._pause(epoch - 1 + share)
+        training = _flattened("", *self.loop.scores())
+        for _ in self.loop.test(VALIDATION):
+            self._pause(epoch)
+        validation = _flattened("val_", *self.loop.scores())
+        if not isfinite(training["loss"] + validation["val_loss"]):
+            raise CutShortError(
+                f"The loss stopped being a number in epoch {epoch}. Lower the learning rate, "
+                "or use `features` for inputs with large values."
+            )
+        return {"epoch": epoch, "seconds": perf_counter() - started, **training, **validation}
+
+    def _pause(self, epochs_done: float) -> None:
+        """Between slices: tell how far the run is, and hear Stop."""
+        if self.run.stopping:
+            raise CutShortError(f"Stopped during epoch {self.progress.epoch + 1}.")
+        if (now := perf_counter()) - self._announced < ANNOUNCE_SECONDS:
+            return
+        done, left = epochs_done / self.settings.epochs, None
+        # The pace is measured from the first pause, as the time before it went on compiling.
+        then, done_then = self._pace_since = self._pace_since or (now, done)
+        if done > done_then:
+            left = (1 - done) * (now - then) / (done - done_then)
+        self._announce("training", done, seconds_left=left)
+
+    def _announce(self, state: State, done: float = 1, **more: Any) -> None:
+        if self.progress.history:
+            history = pd.DataFrame(self.progress.history)
+            write_text(self.run.history_file, history.to_csv(index=False, lineterminator="\n"))
+        status = Status(state=state, epoch=self.progress.epoch, done=done, **more)
+        self.run.announce(status)
+        if self.watch:
+            self.watch(self.run, status)
+        self._announced = perf_counter()
+
+    def _save_data(self) -> None:
+        dataset = self.plan.dataset
+        write_text(self.run.encodings_file, self.plan.fitted.model_dump_json())
+        write_text(self.run.reading_file, dataset.table.reading.model_dump_json(indent=2))
+        with replacing(self.run.table_file) as draft:
+            write_table(dataset.table, draft)
+        with replacing(self.run.split_file) as draft:
+            np.save(draft, dataset.parts)
+
+    def _save_results(self, kept: int) -> None:
+        with replacing(self.run.network_file) as draft:
+            self.network.save(draft)
+        with replacing(self.run.model_file) as draft:
+            standalone_model(self.network, self.plan.fitted).save(draft)
+        write_text(self.run.diagram_file, diagram(self.network))
+        write_text(self.run.report_file, json.dumps(self._report(kept), indent=2) + "\n")
+
+    def _report(self, kept: int) -> dict[str, Any]:
+        self.loop.scores()  # Forgets the rows of an epoch that was cut short.
+        scores = {}
+        for part in (VALIDATION, TEST):
+            list(self.loop.test(part))
+            scores[PARTS[part]] = self.loop.scores()[1]
+        scores["baseline"] = self.loop.baseline()
+        return {
+            "rows": dict(zip(PARTS, np.bincount(self.plan.dataset.parts).tolist(), strict=True)),
+            "best_epoch": kept,
+            "synthetic": self.plan.project.data is None,
+            "heads": {
+                name: target.facts() | {part: _metrics(s[name]) for part, s in scores.items()}
+                for name, target in self.plan.fitted.targets.items()
+            },
+        }
+
+
+def _flattened(prefix: str, total: float, scores: Scores) -> dict[str, float]:
+    heads = {f"{prefix}{head}_{name}": v for head in scores for name, v in scores[head].items()}
+    return {f"{prefix}loss": total, **heads}
+
+
+def _metrics(scores: dict[str, float]) -> dict[str, float | None]:
+    return {name: v if isfinite(v) else None for name, v in scores.items() if name != "loss"}

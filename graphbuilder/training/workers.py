@@ -1,0 +1,125 @@
+"""The app's two TensorFlow processes: one for quick questions, and one for runs.
+
+The app's own process never loads TensorFlow. So its first page shows at once, a run outlives
+the tab that started it, and a crash in TensorFlow costs no drawing.
+"""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import psutil
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.backend import load_keras
+from graphbuilder.network.verdict import Portrait, Verdict
+from graphbuilder.project.schema import Project
+from graphbuilder.project.workspace import Workspace
+from graphbuilder.training.status import Status
+
+Answer = TypeVar("Answer")
+CRASHED = "The process that holds TensorFlow ended without a word, perhaps for lack of memory."
+
+
+class Worker:
+    """One warm process, which is replaced if it dies."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._pool = self._start()
+
+    @staticmethod
+    def _start() -> ProcessPoolExecutor:
+        pool = ProcessPoolExecutor(1, initializer=_warm_up, initargs=(os.getpid(),))
+        pool.submit(int)
+        return pool
+
+    def submit(self, work: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
+        with self._lock:
+            try:
+                return self._pool.submit(work, *arguments)
+            except BrokenProcessPool:
+                self._pool = self._start()
+                return self._pool.submit(work, *arguments)
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._quick, self._long = Worker(), Worker()
+
+    def check(self, project: Project) -> Future[Verdict]:
+        return self._quick.submit(_check, project)
+
+    def portray(self, project: Project) -> Future[Portrait | None]:
+        return self._quick.submit(_portray, project)
+
+    def train(self, workspace: Workspace, key: str, project: Project) -> Path:
+        """Queue a run of this project, and return its folder."""
+        from graphbuilder.training.run import Run
+
+        run = Run.create(workspace.new_run(key), project)
+
+        def note_crash(job: Future[None]) -> None:
+            if not job.cancelled() and isinstance(job.exception(), BrokenProcessPool):
+                run.fail(CRASHED)
+
+        self._long.submit(_train, workspace, run.folder).add_done_callback(note_crash)
+        return run.folder
+
+    def close(self) -> None:
+        self._quick.close()
+        self._long.close()
+
+
+# What follows runs in the workers. Its imports wait until then, and until Keras has loaded.
+
+
+def _warm_up(server: int) -> None:
+    # Ctrl+C reaches the whole process group, and the server is the one to act on it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_after, args=(psutil.Process(server),), daemon=True).start()
+    with suppress(GraphbuilderError):
+        load_keras()
+        import graphbuilder.training.trainer  # noqa: F401
+
+
+def _exit_after(server: psutil.Process) -> None:
+    while server.is_running():
+        time.sleep(1)
+    os._exit(1)
+
+
+def _check(project: Project) -> Verdict:
+    load_keras()
+    from graphbuilder.network.checks import check_project
+
+    return check_project(project)
+
+
+def _portray(project: Project) -> Portrait | None:
+    from graphbuilder.network.diagram import portray
+
+    return portray(project)
+
+
+def _train(workspace: Workspace, folder: Path) -> None:
+    from graphbuilder.network.planning import make_plan
+    from graphbuilder.training.run import Run
+    from graphbuilder.training.trainer import train_plan
+
+    run = Run(folder)
+    with run.recording_failure():
+        run.announce(Status(state="preparing"))
+        plan = make_plan(run.project)
+    train_plan(plan, run)
+    workspace.keep_once(run.table_file)

@@ -1,0 +1,135 @@
+"""What graphbuilder does, for Python and the command line alike.
+
+Each verb imports what it needs when it is called, as TensorFlow takes seconds to load.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.backend import load_keras
+from graphbuilder.network.verdict import Problem, Verdict
+from graphbuilder.presets import all_presets, find_preset
+from graphbuilder.project.edits import change_data
+from graphbuilder.project.files import load_project, validated
+from graphbuilder.project.schema import Project
+from graphbuilder.project.workspace import Workspace
+from graphbuilder.server import serve
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from graphbuilder.data.overview import Overview
+    from graphbuilder.training.run import Run
+    from graphbuilder.training.status import Status
+
+File = str | os.PathLike[str]
+AnyProject = Project | dict[str, Any] | File
+
+
+def app(
+    project: File | None = None,
+    *,
+    port: int | None = None,
+    workspace: File | None = None,
+    browser: bool = True,
+) -> None:
+    """Serve the app on localhost until it is interrupted. With `project`, open a copy of it."""
+    place = Workspace.at(None if workspace is None else Path(workspace))
+    serve(place, None if project is None else place.add_copy(Path(project)), port, browser)
+
+
+def inspect(data: File | pd.DataFrame) -> Overview:
+    """A file's rows, and each column's name, kind and missing count."""
+    from graphbuilder.data.overview import overview
+    from graphbuilder.data.reading import read_table
+
+    return overview(read_table(_source(data)))
+
+
+def check(project: AnyProject, data: File | pd.DataFrame | None = None) -> Verdict:
+    """The project's problems, shapes and parameter count. A faulty file is a problem too."""
+    try:
+        loaded, frame = _with_data(project, data)
+        load_keras()
+    except GraphbuilderError as error:
+        return Verdict([Problem(None, str(error))])
+    from graphbuilder.network.checks import check_project
+
+    return check_project(loaded, frame)
+
+
+def train(
+    project: AnyProject,
+    data: File | pd.DataFrame | None = None,
+    *,
+    out: File,
+    watch: Callable[[Run, Status], None] | None = None,
+) -> Run:
+    """Train into the new folder `out`. `watch` is told of progress, and may call `run.stop()`."""
+    loaded, frame = _with_data(project, data)
+    load_keras()
+    from graphbuilder.network.planning import make_plan
+    from graphbuilder.training.run import Run
+    from graphbuilder.training.trainer import train_plan
+
+    Run(Path(out)).require_unused()
+    plan = make_plan(loaded, frame)
+    run = Run.create(Path(out), loaded)
+    train_plan(plan, run, watch)
+    return run
+
+
+def predict(run: Run | File, data: File | pd.DataFrame, *, out: File | None = None) -> pd.DataFrame:
+    """The rows of `data` with each head's prediction. With `out`, they are written as CSV too."""
+    load_keras()
+    from graphbuilder.data.export import write_csv
+    from graphbuilder.training.prediction import predict_rows
+    from graphbuilder.training.run import Run
+
+    run, source = run if isinstance(run, Run) else Run(Path(run)), _source(data)
+    if out is not None:
+        if isinstance(source, Path) and source.resolve() == Path(out).resolve():
+            raise GraphbuilderError(
+                f"`{out}` is the file to read. Write the predictions elsewhere."
+            )
+        run.require_spared(Path(out))
+    rows = predict_rows(run, source)
+    if out is not None:
+        write_csv(rows, Path(out))
+    return rows
+
+
+@overload
+def presets() -> dict[str, str]: ...
+@overload
+def presets(name: str, *, out: File) -> Path: ...
+def presets(name: str | None = None, *, out: File | None = None) -> dict[str, str] | Path:
+    """The presets' descriptions by name. With a name, write it into `out`, and return its file."""
+    if name is None:
+        return {name: preset.project.description for name, preset in all_presets().items()}
+    return find_preset(name).write(Path(out or name))
+
+
+def _source(data: File | pd.DataFrame) -> Path | pd.DataFrame:
+    return Path(data) if isinstance(data, str | os.PathLike) else data
+
+
+def _with_data(
+    project: AnyProject, data: File | pd.DataFrame | None
+) -> tuple[Project, pd.DataFrame | None]:
+    if isinstance(project, dict):
+        project = validated(project, "The dict")
+    elif not isinstance(project, Project):
+        project = load_project(Path(project))
+    if data is None and project.data and project.data.file:
+        return change_data(project, file=str(Path(project.data.file).absolute())), None
+    if data is None:
+        return project, None
+    if isinstance(source := _source(data), Path):
+        return change_data(project, file=str(source.absolute()), fingerprint=None), None
+    return change_data(project, file="", fingerprint=None), source
