@@ -1,0 +1,19 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  // A library build leaves this to its consumer, and ours is the browser.
+  define: { "process.env.NODE_ENV": JSON.stringify("production") },
+  build: {
+    outDir: "../components/bundle",
+    emptyOutDir: true,
+    license: { fileName: "LICENSES.md" },
+    lib: {
+      entry: "src/main.tsx",
+      formats: ["es"],
+      fileName: () => "canvas.js",
+      cssFileName: "canvas",
+    },
+    // Vite keeps the whitespace of an ES library unless told otherwise.
+    rolldownOptions: { output: { minify: true } },
+  },
+});
