@@ -126,9 +126,6 @@ export function Canvas({ sketch, pending, send }: Props) {
             maxZoom={ZOOM.max}
             zoomOnDoubleClick={false}
             elevateEdgesOnSelect={false}
-            // The plain wheel scrolls the page, which goes on below the canvas.
-            zoomOnScroll={false}
-            preventScrolling={false}
             // React Flow would listen for these on the whole page, among Streamlit's widgets.
             deleteKeyCode={null}
             panActivationKeyCode={null}

@@ -11,8 +11,8 @@ export const SHORTCUTS: Partial<Record<Command, string>> = {
   undo: MAC ? "⌘Z" : "Ctrl+Z",
   redo: MAC ? "⇧⌘Z" : "Ctrl+Shift+Z",
   remove: MAC ? "⌫" : "Del",
-  zoomIn: MAC ? "Pinch" : "Ctrl+wheel",
-  zoomOut: MAC ? "Pinch" : "Ctrl+wheel",
+  zoomIn: "Wheel",
+  zoomOut: "Wheel",
 };
 
 export function commandFor(event: KeyboardEvent): Command | undefined {

@@ -67,6 +67,8 @@ class LayerType:
     settings: tuple[Setting, ...] = ()
     start: dict[str, JsonValue] = field(default_factory=dict)
     """The arguments of a node fresh from the palette."""
+    start_without_data: dict[str, JsonValue] = field(default_factory=dict)
+    """More of them, for the blanks that data would fill."""
     caption: tuple[str, ...] = ()
     """What a node shows of its arguments. A part is left out unless its argument is set."""
     mismatch: str = ""
@@ -125,8 +127,14 @@ INPUT = LayerType(
     does="supplies",
     ports=(),
     settings=(SHAPE, DTYPE),
+    start_without_data={"shape": [4]},
     caption=("shape {shape}", "{dtype}"),
 )
+ENCODING_SUMMARIES = {
+    "features": "One vector: numbers standardised, categories one-hot, dates as trend and cycles.",
+    "ids": "One whole number for each column, for an Embedding to look up.",
+    "raw": "Numbers or an array, unchanged.",
+}
 DENSE = LayerType(
     "Dense",
     family="Core",
@@ -171,6 +179,7 @@ EMBEDDING = LayerType(
         _regularizer("embeddings_regularizer"),
     ),
     start={"output_dim": 8},
+    start_without_data={"input_dim": 50},
     caption=("{input_dim} ids", "{output_dim} per id"),
 )
 _SAME_SHAPE = "Give them the same number of units, or use Concatenate."

@@ -32,6 +32,13 @@ class Loss:
             return "sigmoid" if self.classes == "binary" else "softmax"
         return "softplus" if self.needs == "non-negative" else "linear"
 
+    @property
+    def metrics(self) -> list[str]:
+        """The metrics that usually suit its targets."""
+        views = {None: {"values"}, "binary": {"choices", "flags", "chances"}}
+        wanted = views.get(self.classes, {"choices"})
+        return [metric.name for metric in METRICS.values() if metric.view in wanted]
+
 
 LOSSES = {
     loss.name: loss

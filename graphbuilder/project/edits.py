@@ -76,6 +76,12 @@ def move_nodes(project: Project, positions: Mapping[str, Position]) -> Project:
     )
 
 
+def unplaced(project: Project) -> Project:
+    """The project without its positions, which mean nothing to the model."""
+    nodes = tuple(node.model_copy(update={"position": None}) for node in project.nodes)
+    return project.model_copy(update={"nodes": nodes})
+
+
 def set_inputs(project: Project, name: str, inputs: Iterable[str]) -> Project:
     wired = list(inputs)
     while wired and wired[-1] == UNWIRED:

@@ -95,8 +95,12 @@ def overlapping(keys: dict[str, set[str]]) -> list[list[str]]:
     """The names in groups: two names that have a key in common are in the same group."""
     groups: list[list[str]] = []
     left = set(keys)
+
+    def neighbours(name: str) -> list[str]:
+        return [other for other in left if keys[other] & keys[name]]
+
     while left:
-        group = reached([min(left)], lambda name: (n for n in left if keys[n] & keys[name]))
+        group = reached([min(left)], neighbours)
         left -= group
         groups.append(sorted(group))
     return groups

@@ -115,6 +115,13 @@ class Head(Value):
     threshold: Share = 0.5
     scale: bool = True
 
+    @property
+    def aim(self) -> str:
+        """What it learns, in a few words."""
+        if self.reconstructs:
+            return f"a copy of {self.reconstructs}"
+        return ", ".join(self.target) or "synthetic"
+
 
 class Training(Value):
     epochs: Annotated[int, Field(ge=1)] = 50

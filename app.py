@@ -1,0 +1,23 @@
+"""The app's navigation. Start it with `make run`, `graphbuilder` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from components.desk import begin_run
+from components.look import dress
+from components.services import lifespan
+
+
+def main() -> None:
+    dress()
+    pages = [
+        st.Page("pages/start.py", title="Start", icon=":material/home:"),
+        st.Page("pages/data.py", title="Data", icon=":material/table:"),
+        st.Page("pages/build.py", title="Build", icon=":material/account_tree:"),
+        st.Page("pages/results.py", title="Results", icon=":material/monitoring:"),
+    ]
+    page = st.navigation(pages, position="top")
+    begin_run()
+    page.run()
+
+
+app = st.App(main, lifespan=lifespan)

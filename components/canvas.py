@@ -1,0 +1,86 @@
+"""The canvas: the project and its verdict become a drawing, and gestures become edits."""
+
+from functools import partial
+
+from components.canvas_bridge import Drawing, DrawnNode, Gesture, show_canvas
+from components.desk import Desk
+from graphbuilder.errors import GraphbuilderError, counted
+from graphbuilder.network import drawing
+from graphbuilder.network.flow import layer_type
+from graphbuilder.network.layers import LAYERS
+from graphbuilder.network.losses import LOSSES
+from graphbuilder.network.verdict import NodeFacts
+from graphbuilder.project.edits import free_id, move_nodes
+from graphbuilder.project.graph import Graph
+from graphbuilder.project.schema import Head, Node, Position
+
+
+def canvas(desk: Desk) -> None:
+    show_canvas(_drawing(desk), partial(_act, desk))
+
+
+def _act(desk: Desk, gesture: Gesture) -> None:
+    if gesture["kind"] == "add":
+        name, spot = free_id(desk.project, gesture["type"].lower()), Position(**gesture["position"])
+        if desk.apply(partial(drawing.add_layer, name=name, kind=gesture["type"], position=spot)):
+            desk.selected = name
+    elif gesture["kind"] == "connect":
+        source, target, port = gesture["source"], gesture["target"], gesture["port"]
+        desk.apply(partial(drawing.connect, source=source, target=target, port=port))
+    elif gesture["kind"] == "remove":
+        wires = [(wire["target"], wire["index"]) for wire in gesture["wires"]]
+        desk.apply(partial(drawing.erase, nodes=gesture["nodes"], wires=wires))
+    elif gesture["kind"] == "move" or gesture["kind"] == "place":
+        positions = {name: Position(**spot) for name, spot in gesture["positions"].items()}
+        desk.apply(partial(move_nodes, positions=positions), undoable=gesture["kind"] == "move")
+    elif gesture["kind"] == "select":
+        desk.selected = gesture["node"]
+    else:
+        try:
+            desk.editor.undo() if gesture["kind"] == "undo" else desk.editor.redo()
+        except GraphbuilderError as error:
+            desk.refusal = str(error)
+
+
+def _drawing(desk: Desk) -> Drawing:
+    project, verdict = desk.project, desk.verdict.answer
+    graph, facts = Graph(project), verdict.nodes if verdict else {}
+    return {
+        "project": desk.key,
+        "palette": [
+            {"type": layer.name, "family": layer.family, "summary": layer.summary}
+            for layer in LAYERS.values()
+        ],
+        "nodes": [
+            _node(graph, node, project.head(node.id), facts.get(node.id, NodeFacts("ok")))
+            for node in project.nodes
+        ],
+        "selected": desk.selected if desk.selected in graph.nodes else None,
+        "can_undo": bool(desk.editor.past),
+        "can_redo": bool(desk.editor.future),
+    }
+
+
+def _node(graph: Graph, node: Node, head: Head | None, facts: NodeFacts) -> DrawnNode:
+    owner, layer = graph.owner(node.id), layer_type(graph, node.id)
+    settings = layer.described(owner.params) if layer else ""
+    return {
+        "id": node.id,
+        "type": owner.type or "",
+        "family": layer.family if layer else "",
+        "detail": ", ".join(node.columns) or settings,
+        "position": {"x": node.position.x, "y": node.position.y} if node.position else None,
+        "ports": list(layer.ports) if layer else [""],
+        "many": layer.many if layer else True,
+        "inputs": list(node.inputs),
+        "shape": str(facts.shape or ""),
+        "parameters": counted(facts.parameters, "param") if facts.parameters else "",
+        "state": facts.state,
+        "problems": list(facts.problems),
+        "shared": owner.id if len(graph.calls(node.id)) > 1 else None,
+        "head": {"target": head.aim, "loss": _short(head.loss)} if head else None,
+    }
+
+
+def _short(loss: str) -> str:
+    return (LOSSES[loss].short or loss) if loss in LOSSES else loss

@@ -1,0 +1,13 @@
+"""The frame around every page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+ASSETS = Path(__file__).parent / "assets"
+
+
+def dress() -> None:
+    st.set_page_config("graphbuilder", ASSETS / "icon.svg", layout="wide")
+    st.logo(ASSETS / "icon.svg")
+    st.html(ASSETS / "app.css")

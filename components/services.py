@@ -1,0 +1,36 @@
+"""What all of the server's visitors share: the workspace, the workers and the open projects."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+
+import streamlit as st
+
+from graphbuilder.project.editor import Editor
+from graphbuilder.project.workspace import Workspace
+from graphbuilder.training.workers import Workers
+
+
+@cache
+def workspace() -> Workspace:
+    return Workspace.at()
+
+
+@cache
+def workers() -> Workers:
+    return Workers()
+
+
+@st.cache_resource(show_spinner=False)
+def editor(key: str) -> Editor:
+    """One for each project, so that two tabs edit the same value and undo outlives a reload."""
+    return workspace().edit(key)
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    workers()
+    try:
+        yield
+    finally:
+        workers().close()

@@ -1,0 +1,37 @@
+"""Showing words that hold the user's own names.
+
+Streamlit reads Markdown in labels and alerts, and would fetch an image that a column's name asked
+for. So such words never go there. They come through here, as escaped HTML.
+"""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+Tone = Literal["problem", "hint"]
+
+
+def marked_up(sentence: str) -> str:
+    """A message as HTML, with the names in `backticks` set as code."""
+    return re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(sentence))
+
+
+def notice(sentence: str, tone: Tone) -> None:
+    role = "alert" if tone == "problem" else "note"
+    st.html(f'<div class="notice {tone}" role="{role}">{marked_up(sentence)}</div>')
+
+
+def notices(sentences: Iterable[str], tone: Tone) -> None:
+    for sentence in sentences:
+        notice(sentence, tone)
+
+
+def aside(sentence: str) -> None:
+    st.html(f'<p class="aside">{marked_up(sentence)}</p>')
+
+
+def heading(title: str, detail: str = "") -> None:
+    st.html(f'<div class="heading"><h3>{escape(title)}</h3><span>{marked_up(detail)}</span></div>')

@@ -1,0 +1,59 @@
+"""The training settings, and the button that starts a run."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from components import services
+from components.desk import Desk, go_to
+from components.fields import offering
+from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.losses import OPTIMIZERS
+from graphbuilder.project.edits import change_training, settle_split
+from graphbuilder.project.schema import Project
+
+
+def training_settings(desk: Desk) -> None:
+    training = desk.project.training
+
+    def setting(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
+        def save(project: Project, value: Any) -> Project:
+            return change_training(project, **{name: value})
+
+        shown = getattr(training, name)
+        desk.field(widget, label, f"training/{name}", shown, save, **options)
+
+    with st.popover("Training settings", icon=":material/tune:"), st.grid(2, width=340):
+        number = st.number_input
+        setting(number, "Epochs", "epochs", min_value=1, help="Passes over the training rows.")
+        setting(number, "Batch size", "batch_size", min_value=1, help="Rows in each step.")
+        optimizers = offering(OPTIMIZERS, [training.optimizer])
+        setting(st.selectbox, "Optimizer", "optimizer", options=optimizers)
+        setting(number, "Learning rate", "learning_rate", step=0.0005, format="%g")
+        setting(
+            number,
+            "Patience",
+            "patience",
+            value=None,
+            min_value=0,
+            placeholder="Off",
+            help="End when the validation loss has not improved for this many epochs, and keep "
+            "the best. Left empty, every epoch runs and the last is kept.",
+        )
+        setting(number, "Seed", "seed", min_value=0, help="Fixes the first weights and the order.")
+
+
+def train_button(desk: Desk) -> None:
+    if not st.button("Train", type="primary", icon=":material/play_arrow:", key="train"):
+        return
+    try:
+        if (verdict := desk.verdict.final(desk.project)) and verdict.problems:
+            raise GraphbuilderError(f"It cannot train yet. {verdict.problems[0].message}")
+        desk.apply(settle_split, undoable=False)
+        services.workers().train(services.workspace(), desk.key, desk.project)
+    except GraphbuilderError as error:
+        desk.refusal = str(error)
+        st.rerun()
+    desk.refusal = None
+    go_to("results", desk.key)

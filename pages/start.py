@@ -1,0 +1,24 @@
+"""Choosing what to work on."""
+
+import streamlit as st
+
+from components import starting
+
+with st.container(key="reading"):
+    st.title("Draw a Keras model", anchor=False)
+    st.markdown(
+        "Wire layers on a canvas, train them on your own file, and leave with a `.keras` file "
+        "that predicts in plain Keras. Everything stays on this computer."
+    )
+    own, ready = st.columns(2)
+    with own:
+        with st.card("Your own data", icon=":material/table:", caption="A CSV or TSV file."):
+            starting.from_data_file()
+        blank = "Only the graph. Training makes up data that it can learn."
+        with st.card("A blank canvas", icon=":material/account_tree:", caption=blank):
+            starting.from_nothing()
+    with ready, st.card("Presets", icon=":material/auto_awesome:", caption="Ready to train."):
+        starting.from_presets()
+    with st.expander("Open a project file", icon=":material/folder_open:"):
+        starting.from_project_file()
+    starting.earlier_projects()
