@@ -3,13 +3,16 @@
 import os
 
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.silence import silence
 
 
 def load_keras() -> None:
     """Call this before importing pandas: on macOS, the other order can hang TensorFlow."""
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    import keras
+    # TensorFlow announces itself before it has read its log level.
+    with silence():
+        import keras
 
     if keras.backend.backend() != "tensorflow":
         raise GraphbuilderError(

@@ -1,14 +1,12 @@
 """The model as Keras shows it: the `plot_model` picture and the summary."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import keras
 import pygraphviz
 
-from graphbuilder.network.checks import Survey, weightless
+from graphbuilder.network.silence import silence
+from graphbuilder.network.survey import Survey
 from graphbuilder.network.verdict import Portrait
+from graphbuilder.network.weightless import weightless
 from graphbuilder.project.schema import Project
 
 
@@ -27,7 +25,8 @@ def diagram(model: keras.Model) -> str:
     dot = keras.utils.model_to_dot(
         model, show_shapes=True, show_layer_names=True, show_layer_activations=True, dpi=72
     )
-    with _silence():
+    # The wheel's Fontconfig complains about the system's.
+    with silence():
         return pygraphviz.AGraph(string=dot.to_string()).draw(format="svg", prog="dot").decode()
 
 
@@ -35,16 +34,3 @@ def summary(model: keras.Model) -> str:
     lines: list[str] = []
     model.summary(print_fn=lambda text, **_: lines.append(text), line_length=88)
     return "\n".join(lines)
-
-
-@contextmanager
-def _silence() -> Iterator[None]:
-    """The wheel's Fontconfig complains about the system's, straight to standard error."""
-    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 2)
-    try:
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-        os.close(nowhere)

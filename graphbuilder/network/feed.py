@@ -7,15 +7,18 @@ import keras
 import numpy as np
 import tensorflow as tf
 from keras import ops
+from pydantic import Field
 
 from graphbuilder.data.derived import compute
 from graphbuilder.data.table import Array, Column, Table
+from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.schema import Derived, Value
 
 Tensor = Any
 """Symbolic while `model.keras` is built, and real when rows are encoded for training."""
 
 NO_ID = -(2**62)
+LARGEST_FLOAT = float(np.finfo("float32").max)
 
 
 class Source(Value):
@@ -24,21 +27,22 @@ class Source(Value):
     column: str
     dtype: str
     shape: tuple[int, ...] = ()
-    spellings: dict[str, str] = {}
+    spellings: dict[str, str] = Field(default_factory=dict)
     """For strings: the name behind each spelling in the training file."""
 
     @classmethod
-    def of(cls, column: Column, as_names: bool) -> "Source":
+    def of(cls, column: Column, as_names: bool, borrowed: dict[str, str]) -> "Source":
+        """`borrowed` has the spellings of the columns with which it shares a vocabulary."""
         if column.kind == "array":
             shape = column.values.shape[1:]
             return cls(column=column.name, dtype=column.values.dtype.name, shape=shape)
         if as_names or not column.is_numeric:
-            return cls(column=column.name, dtype="string", spellings=column.spellings)
+            return cls(column=column.name, dtype="string", spellings=borrowed | column.spellings)
         return cls(column=column.name, dtype="float64")
 
     @property
     def key(self) -> str:
-        return self.column.replace("/", "_")
+        return key_of(self.column)
 
     def tensor(self, column: Column) -> Tensor:
         """The column's rows. A known name in a new spelling gets one that the lookups know."""
@@ -87,6 +91,20 @@ class Feed:
         lookup = string_lookup(list(known))
         answers = np.array([other, *known.values()], other.dtype)
         return ops.take(answers, lookup(self._tensors[column]))
+
+
+def key_of(column: str) -> str:
+    return column.replace("/", "_")
+
+
+def check_magnitude(column: Column) -> None:
+    if column.values.dtype == np.float64:
+        largest = np.abs(column.values[~column.missing]).max(initial=0)
+        if largest > LARGEST_FLOAT:
+            raise GraphbuilderError(
+                f"`{column.name}` reaches {largest:.3g}, but Keras computes with numbers up to "
+                f"{LARGEST_FLOAT:.2g}. Correct such cells, or leave them empty."
+            )
 
 
 def string_lookup(vocabulary: list[str], **options: Any) -> keras.layers.StringLookup:

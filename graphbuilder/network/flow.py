@@ -15,6 +15,10 @@ def layer_type(graph: Graph, name: str) -> LayerType | None:
     return LAYERS.get(graph.owner(name).type or "")
 
 
+def live_inputs(graph: Graph) -> list[str]:
+    return [name for name in sorted(graph.live) if graph.nodes[name].type == INPUT.name]
+
+
 def origins(graph: Graph, name: str, through: Container[str] = MOVING) -> set[str]:
     """The nodes that make the values which `name` gives."""
     return _ends([name], graph.sources, graph, through)

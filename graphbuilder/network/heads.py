@@ -146,7 +146,7 @@ class Classes(Target):
         return ops.equal(truth, self.positive), answer[:, self.positive, None]
 
     def baseline(self, truth: Array) -> Array:
-        return np.eye(1, len(self.classes), np.bincount(truth[:, 0]).argmax())[0]
+        return np.eye(1, len(self.classes), int(np.bincount(truth[:, 0]).argmax()))[0]
 
     def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         spelling = string_lookup(list(self.classes), invert=True)
@@ -179,7 +179,7 @@ class Labels(Target):
         return self.wanted(truth), answer if view == "chances" else flags
 
     def baseline(self, truth: Array) -> Array:
-        return np.round(np.mean(self.wanted(truth), axis=0))
+        return np.asarray(self.wanted(truth)).mean(axis=0).round()
 
     def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         predicted = [

@@ -1,16 +1,16 @@
 """Fitting each Input's encoding to the training rows, with one vocabulary per Embedding."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 from graphbuilder.data.dataset import Dataset
-from graphbuilder.data.derived import lineage
 from graphbuilder.data.table import Column
 from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
 from graphbuilder.network.encodings import ENCODINGS, Encoding, Features, Ids, Raw
 from graphbuilder.network.faults import Faults
-from graphbuilder.network.feed import Source
+from graphbuilder.network.feed import check_magnitude
 from graphbuilder.network.flow import embeddings_fed
 from graphbuilder.network.layers import INPUT
 from graphbuilder.project.graph import Graph, overlapping
@@ -34,14 +34,19 @@ def fit_encodings(graph: Graph, dataset: Dataset, faults: Faults) -> dict[str, E
                 encodings[name] = Raw.fit(columns, dtype)
             else:
                 encodings[name] = Features.fit(columns, dataset.training)
+    for group in sharing_vocabulary(graph, ids):
+        encodings |= _fit_ids(graph, {name: ids[name] for name in group}, dataset, faults)
+    return encodings
+
+
+def sharing_vocabulary(graph: Graph, inputs: Iterable[str]) -> list[list[str]]:
+    """These `ids` Inputs in groups, each of which has one vocabulary."""
     # An unused Input stays apart, so that it cannot change the model's vocabulary.
     tables = {
         name: {f"{table} {name in graph.live}" for table in embeddings_fed(graph, name)}
-        for name in ids
+        for name in inputs
     }
-    for group in overlapping(tables):
-        encodings |= _fit_ids(graph, {name: ids[name] for name in group}, dataset, faults)
-    return encodings
+    return overlapping(tables)
 
 
 def _columns(node: Node, dataset: Dataset, faults: Faults) -> list[Column]:
@@ -61,6 +66,8 @@ def _columns(node: Node, dataset: Dataset, faults: Faults) -> list[Column]:
             if column.missing[dataset.training].all():
                 raise GraphbuilderError(f"`{name}` is empty in every training row. Leave it out.")
             ENCODINGS[node.encoding].check(column)
+            if node.encoding != "ids":
+                check_magnitude(column)
             columns.append(column)
     return columns if len(columns) == len(node.columns) else []
 
@@ -107,17 +114,3 @@ def _seen(columns: set[Column], dataset: Dataset) -> Counter[str]:
         counts = np.bincount(codes[dataset.training & ~column.missing], minlength=len(names))
         seen.update(dict(zip(names, counts.tolist(), strict=True)))
     return seen
-
-
-def find_sources(inputs: list[Node], dataset: Dataset) -> tuple[Source, ...]:
-    """The file's columns that these Inputs need, directly or through derived columns."""
-    made = {column.name for column in dataset.derived}
-    read = [(node, column) for node in inputs for column in node.columns]
-    calculated = lineage(
-        (column for node, column in read if node.encoding != "ids" or column in made),
-        dataset.derived,
-    )
-    needed = (calculated | {column for _, column in read}) - made
-    return tuple(
-        Source.of(dataset.table[name], as_names=name not in calculated) for name in sorted(needed)
-    )

@@ -1,17 +1,17 @@
 """From a project to a plan, or to the list of problems that stand in the way."""
 
-from math import prod
-
 import pandas as pd
 
 from graphbuilder.data.dataset import Dataset
 from graphbuilder.data.derived import lineage
-from graphbuilder.network.checks import Survey, weightless
-from graphbuilder.network.inputs import find_sources
 from graphbuilder.network.plan import Fitted, Plan
 from graphbuilder.network.scaling import scale_targets
+from graphbuilder.network.sources import find_sources
+from graphbuilder.network.survey import Survey
 from graphbuilder.network.synthetic import synthesize
 from graphbuilder.network.verdict import ProblemsError
+from graphbuilder.network.weightless import weightless
+from graphbuilder.network.wiring import Wiring
 from graphbuilder.project.schema import Project
 
 PASS_VALUES = 2**24
@@ -30,11 +30,11 @@ def make_plan(project: Project, frame: pd.DataFrame | None = None) -> Plan:
     read = lineage((column for node in inputs for column in node.columns), dataset.derived)
     targets = dict(sorted(survey.targets.items()))
     fitted = Fitted(
-        sources=find_sources(inputs, dataset),
+        sources=find_sources(survey.graph, dataset),
         derived=tuple(column for column in dataset.derived if column.name in read),
         encodings=encodings,
         targets=scale_targets(graph, survey.heads, targets, dataset),
-        rows_at_once=_rows_at_once(survey),
+        rows_at_once=_rows_at_once(survey.wiring),
     )
     return Plan(project, dataset, fitted, arguments)
 
@@ -46,8 +46,6 @@ def _passed(project: Project, data: pd.DataFrame | Dataset | None) -> Survey:
     return survey
 
 
-def _rows_at_once(survey: Survey) -> int:
-    live = survey.graph.live
-    values = sum(prod(survey.wiring.tensors[name].shape[1:]) for name in live)
-    weights = sum(survey.parameters(survey.graph.owner(name).id) for name in live)
-    return max(32, min(PASS_VALUES // values, PASS_MULTIPLICATIONS // weights))
+def _rows_at_once(wiring: Wiring) -> int:
+    values, weights = wiring.values_per_row().total(), wiring.weights().total()
+    return max(1, min(PASS_VALUES // values, PASS_MULTIPLICATIONS // weights))

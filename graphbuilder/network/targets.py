@@ -11,7 +11,7 @@ from graphbuilder.data.split import PARTS
 from graphbuilder.data.table import Array, Column, fold, number_name
 from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
 from graphbuilder.network.activations import ACTIVATIONS
-from graphbuilder.network.feed import stacked
+from graphbuilder.network.feed import check_magnitude, stacked
 from graphbuilder.network.heads import AnyTarget, Classes, Labels, Numbers, Reconstruction
 from graphbuilder.network.losses import METRICS, Loss, find_metric
 from graphbuilder.network.verdict import Shape, per_row
@@ -24,10 +24,11 @@ OUT_OF_REACH = 0.05
 
 def check_activation(head: Head, loss: Loss, activation: str) -> None:
     if loss.classes and activation not in (loss.activation, "linear"):
-        other = ", or sparse_categorical_crossentropy for several classes"
+        several = ", or sparse_categorical_crossentropy for several classes"
+        other = several if activation == "softmax" else ""
         raise GraphbuilderError(
             f"`{head.node}` ends in {activation}, but {loss.name} needs {loss.activation}, or no "
-            f"activation for logits. Use {loss.activation}{other if activation == 'softmax' else ''}."
+            f"activation for logits. Use {loss.activation}{other}."
         )
     if loss.takes_log and ACTIVATIONS[activation][0] < 0:
         raise GraphbuilderError(
@@ -83,6 +84,7 @@ def _numbers(
             )
         if column.kind == "array" and len(columns) > 1:
             raise GraphbuilderError(f"`{column.name}` is an array, and needs a head of its own.")
+        check_magnitude(column)
         check_range(head, loss, activation, f"`{column.name}`", column.values[labelled])
     return Numbers(columns=head.target, shape=stacked(columns).shape[1:])
 

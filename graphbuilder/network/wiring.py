@@ -1,6 +1,8 @@
 """Nodes become Keras layers and tensors. Keras alone answers every question of shape."""
 
 import re
+from collections import Counter
+from math import prod
 from typing import Any
 
 import keras
@@ -51,6 +53,21 @@ class Wiring:
             {name: self.tensors[name] for name in outputs},
             name="network",
         )
+
+    def parameters(self, name: str) -> int:
+        """The weights of the node's own layer. A node that shares has none."""
+        layer = self.layers.get(name)
+        return layer.count_params() if layer and layer.built else 0
+
+    def weights(self) -> Counter[str]:
+        """How many each layer of the model has, as far as it is wired."""
+        owners = {self.graph.owner(name).id for name in self.graph.live & self.tensors.keys()}
+        return Counter({owner: self.parameters(owner) for owner in sorted(owners)})
+
+    def values_per_row(self) -> Counter[str]:
+        """How many each node of the model gives, as far as it is wired."""
+        live = sorted(self.graph.live & self.tensors.keys())
+        return Counter({name: prod(n or 1 for n in self.tensors[name].shape) for name in live})
 
     def _described(self, name: str) -> list[str]:
         sources = self.graph.sources[name]

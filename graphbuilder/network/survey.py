@@ -1,0 +1,155 @@
+"""One pass over a project: it fits the encodings and heads, wires the layers, and notes faults."""
+
+from contextlib import suppress
+
+import keras
+import pandas as pd
+
+from graphbuilder.data.dataset import Dataset, load_dataset
+from graphbuilder.errors import GraphbuilderError, listed
+from graphbuilder.network import targets
+from graphbuilder.network.arguments import Blanks, WaitingError
+from graphbuilder.network.encodings import Encoding, Raw
+from graphbuilder.network.faults import Faults
+from graphbuilder.network.flow import activation, embeddings_fed, layer_type, live_inputs
+from graphbuilder.network.heads import AnyTarget
+from graphbuilder.network.inputs import fit_encodings
+from graphbuilder.network.layers import EMBEDDING
+from graphbuilder.network.losses import find_loss
+from graphbuilder.network.memory import check_memory
+from graphbuilder.network.reconstruction import check_original, fit_reconstruction
+from graphbuilder.network.sources import check_keys
+from graphbuilder.network.structure import check_goal, check_nodes
+from graphbuilder.network.verdict import Problem, per_row
+from graphbuilder.network.wiring import Arguments, Wiring
+from graphbuilder.project.graph import Graph
+from graphbuilder.project.schema import Head, Project
+
+
+class Survey:
+    """It must be made `weightless`. It keeps all that it works out."""
+
+    def __init__(self, project: Project, data: pd.DataFrame | Dataset | None = None) -> None:
+        self.project = project
+        self.graph = Graph(project)
+        self.heads = {head.node: head for head in project.heads if head.node in self.graph.nodes}
+        self.faults = Faults()
+        self.wiring = Wiring(self.graph)
+        self.arguments: dict[str, Arguments] = {}
+        self.encodings: dict[str, Encoding] = {}
+        self.targets: dict[str, AnyTarget] = {}
+        self.dataset = data if isinstance(data, Dataset) else self._load(data)
+
+        check_nodes(self.graph, self.faults)
+        unsound = {name for name in self.graph.nodes if self.faults.on(name)}
+        check_goal(project, self.graph, self.faults)
+        if self.dataset:
+            self.encodings = fit_encodings(self.graph, self.dataset, self.faults)
+        for head in self.heads.values():
+            self._fit_head(head)
+        self._wire(unsound)
+        for head in self.heads.values():
+            if head.node in self.wiring.tensors and not self.faults.on(head.node):
+                with self.faults.blaming(head.node):
+                    self._check_output(head)
+        if self.dataset:
+            check_keys(self.graph, self.dataset, self.faults)
+        check_memory(self.wiring, project.training, self.dataset, self.faults)
+        self._check_something_learns()
+
+    def _load(self, frame: pd.DataFrame | None) -> Dataset | None:
+        if self.project.data is not None:
+            with self.faults.blaming(None):
+                dataset = load_dataset(self.project.data, frame)
+                self.faults.add(None, *dataset.faults)
+                return dataset
+        return None
+
+    def _fit_head(self, head: Head) -> None:
+        with self.faults.blaming(head.node):
+            loss, ending = find_loss(head.loss), activation(self.graph, head.node)
+            if head.reconstructs is not None:
+                check_original(self.graph, head, head.reconstructs)
+            elif self.dataset and self.dataset.unmade.isdisjoint(head.target):
+                self.targets[head.node] = targets.fit_target(head, loss, ending, self.dataset)
+                targets.check_metrics(head, self.targets[head.node])
+            targets.check_activation(head, loss, ending)
+        for name in live_inputs(self.graph):
+            if self.dataset:
+                with self.faults.blaming(name):
+                    targets.check_leak(self.graph.nodes[name], head, self.dataset)
+
+    def _wire(self, unsound: set[str]) -> None:
+        has_data = self.project.data is not None
+        blanks = Blanks(
+            self.graph, self.heads, has_data, self.dataset, self.encodings, self.targets
+        )
+        for name in self.graph.order:
+            owner, kind = self.graph.owner(name).id, layer_type(self.graph, name)
+            if kind is None or owner in unsound - {name}:
+                continue
+            ready = all(source in self.wiring.tensors for source in self.graph.sources[name])
+            with suppress(WaitingError), self.faults.blaming(name):
+                blanks.check_ids_are_looked_up(name)
+                if kind is EMBEDDING and ready:
+                    blanks.check_ids_reach(name)
+                with self.faults.blaming(owner):
+                    self.arguments[name] = blanks.filled(name)
+                if name in self.arguments and ready and name not in unsound:
+                    self.wiring.add(name, self.arguments[name])
+        for name, encoding in self.encodings.items():
+            if isinstance(encoding, Raw):
+                with self.faults.blaming(name):
+                    self._bound_ids(name, encoding)
+
+    def _bound_ids(self, name: str, encoding: Raw) -> None:
+        tables = [self.wiring.layers.get(table) for table in embeddings_fed(self.graph, name)]
+        if self.dataset and tables and all(tables):
+            size = min(table.input_dim for table in tables if table)
+            self.encodings[name] = encoding = encoding.changed(ids_below=size)
+            for column in encoding.columns:
+                encoding.check_ids(self.dataset.table[column])
+
+    def _check_output(self, head: Head) -> None:
+        found = self.wiring.tensors[head.node].shape[1:]
+        loss, ending = find_loss(head.loss), activation(self.graph, head.node)
+        if None in found:
+            raise GraphbuilderError(
+                f"`{head.node}` gives {per_row(found)} for each row, but a head needs a fixed "
+                "number. Give its Input a fixed shape."
+            )
+        if (name := head.reconstructs) is not None:
+            if name in self.wiring.tensors:
+                self.targets[head.node] = fit_reconstruction(
+                    self.wiring, head, name, self.encodings.get(name), self.dataset
+                )
+        elif self.project.data is None:
+            self.targets[head.node] = targets.imagine_target(head, loss, found)
+        if target := self.targets.get(head.node):
+            targets.check_shape(head, target, found, ending)
+            targets.check_metrics(head, target)
+
+    def _check_something_learns(self) -> None:
+        if self.heads and not self.wiring.weights().total() and not self.problems():
+            self.faults.add(
+                self.graph.heads[0],
+                f"Nothing that feeds {listed(self.graph.heads, 'or')} has weights to learn. "
+                "Add a Dense or an Embedding.",
+            )
+
+    def problems(self) -> list[Problem]:
+        needed = self.graph.live | {self.graph.owner(name).id for name in self.graph.live}
+        places = [None, *self.graph.order, *sorted(self.graph.nodes.keys() - set(self.graph.order))]
+        return [
+            Problem(place, message)
+            for place in places
+            if place is None or place in needed
+            for message in self.faults.on(place)
+        ]
+
+    def model(self) -> keras.Model | None:
+        """The network, if its heads can be built. With no head, as much of it as can be."""
+        built = self.wiring.tensors.keys()
+        ends = [name for name in built if built.isdisjoint(self.graph.consumers[name])]
+        outputs = self.graph.heads or sorted(ends)
+        return self.wiring.model(outputs) if outputs and built >= set(outputs) else None
