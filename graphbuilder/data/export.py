@@ -7,12 +7,13 @@ import pandas as pd
 from graphbuilder.project.files import replacing
 
 # A spreadsheet would run such a cell. Signed numbers, with their marks, and a lone sign are safe.
-FORMULA = r"^(\s*(?:[=@].|[+-].*[A-DF-Za-df-z(=|]))"
+FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*[A-DF-Za-df-z(=|]))"
+TEXT_KINDS = "OSU"
 
 
 def write_csv(rows: pd.DataFrame, path: Path) -> None:
     """A cell or a name that would be taken for a formula gets a `'` in front, and stays text."""
-    safe = rows.apply(lambda cells: _inert(cells) if pd.api.types.is_string_dtype(cells) else cells)
+    safe = rows.apply(lambda cells: _inert(cells) if cells.dtype.kind in TEXT_KINDS else cells)
     safe.columns = pd.Index(_inert(rows.columns.to_series()))
     with replacing(path) as draft:
         safe.to_csv(draft, index=False, compression=None)
