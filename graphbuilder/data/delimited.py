@@ -43,8 +43,6 @@ class Grid:
 
 
 def read_grid(text: str) -> Grid:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text, re.IGNORECASE):
         text = text[declared.end() :]
     separator = declared[1] if declared and declared[1].isascii() else _find_separator(text)

@@ -1,15 +1,16 @@
-"""A file is opened by what it holds, whatever its name says."""
+"""A file is opened as delimited text or as arrays, or else refused as what it is."""
 
 import csv
-import gzip
 import io
+import os
 import re
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pyarrow as pa
 
@@ -20,9 +21,11 @@ from graphbuilder.data.table import Reading
 from graphbuilder.errors import GraphbuilderError
 
 # What spreadsheets commonly save. With rarer ones on offer, `ñ` is taken for another letter.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
-# Rows of codes and signs look messier than the prose that the default allows for.
-MESSINESS = 0.5
+ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
+]
+DAMAGED = "it is damaged or cut short. Copy or download it again."
 SAVE_AS_CSV = "Save the table as a CSV file, and use that."
 OTHER_FILES = {
     rb"\xd0\xcf\x11\xe0": "an Excel workbook or another Office document",
@@ -30,12 +33,12 @@ OTHER_FILES = {
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*": "an image",
     rb"\x93NUMPY": "a single NumPy array, without the name that `numpy.savez` gives it",
+    rb"\x1f\x8b": "compressed with gzip, though its name does not end in `.gz`",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar": "an archive",
 }
 OTHER_TEXTS = {
     r'\s*(\{\s*["}]|\[\s*([\[{\]]|"[^"\n]*"\s*[,\]]|-?\d[\d.]*\s*,))': "a JSON document",
     r"(?i)\s*<(!doctype|!--|\?xml|html|head|body|table|meta|svg)": "an HTML or XML document",
-    r"(?s)(.*?[\x00-\x08\x0e-\x19]){100}|.?[\x00-\x08]": "not text",
 }
 
 
@@ -46,42 +49,46 @@ def file_sheet(path: Path, like: Reading | None) -> Sheet:
     for signature, what in OTHER_FILES.items():
         if re.match(signature, content, re.DOTALL):
             raise GraphbuilderError(f"it is {what}. {SAVE_AS_CSV}")
-    decoded = charset_normalizer.from_bytes(
-        content, threshold=MESSINESS, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if decoded is None:
-        raise GraphbuilderError(f"it is not text in a known encoding. {SAVE_AS_CSV}")
-    text = str(decoded).lstrip("\ufeff")
+    encoding, text = _decoded(content)
     for opening, what in OTHER_TEXTS.items():
         if re.match(opening, text[:1000]):
             raise GraphbuilderError(f"it is {what}. {SAVE_AS_CSV}")
     try:
-        grid = read_grid(text.replace("\0", ""))
+        grid = read_grid(text)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise GraphbuilderError(f"it does not split into rows and cells. {SAVE_AS_CSV}") from error
     sheet = find_table(grid, like)
-    if decoded.encoding.startswith(("ascii", "utf")):
+    if text.isascii() or encoding.lower().startswith("utf"):
         return sheet
-    note = f"Read the text as {decoded.encoding}. If letters look wrong, save the file as UTF-8."
+    note = f"Read the text as {encoding}. If letters look wrong, save the file as UTF-8."
     return replace(sheet, notes=[note, *sheet.notes])
 
 
 def _content(path: Path) -> bytes:
+    if path.is_dir():
+        raise GraphbuilderError("it is a folder. Name a CSV file in it.")
     try:
-        if path.is_dir():
-            raise GraphbuilderError("it is a folder. Name a CSV file in it.")
-        content = path.read_bytes()
-        return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        with pa.input_stream(path) as stream:
+            return stream.read()
     except FileNotFoundError as error:
         raise GraphbuilderError(
             f"there is no such file in `{path.parent}`. Check the path."
         ) from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise GraphbuilderError("it is damaged or cut short. Copy or download it again.") from error
     except OSError as error:
+        if error.errno is None:
+            raise GraphbuilderError(DAMAGED) from error
         raise GraphbuilderError(
-            f"it cannot be opened ({error.strerror}). Check its path and permissions."
+            f"it cannot be opened ({os.strerror(error.errno)}). Check its path and permissions."
         ) from error
+
+
+def _decoded(content: bytes) -> tuple[str, str]:
+    """The encoding's name, and the text with plain line ends."""
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
+    if encoding := found["encoding"]:
+        with suppress(UnicodeError):
+            return encoding, io.TextIOWrapper(io.BytesIO(content), encoding).read()
+    raise GraphbuilderError(f"it is not text in a known encoding. {SAVE_AS_CSV}")
 
 
 def _zip_sheet(content: bytes, like: Reading | None) -> Sheet:
@@ -91,7 +98,7 @@ def _zip_sheet(content: bytes, like: Reading | None) -> Sheet:
                 raise GraphbuilderError(f"it is a workbook or a zip archive. {SAVE_AS_CSV}")
             return arrays_sheet(dict(archive), like)
     except (zipfile.BadZipFile, EOFError, zlib.error) as error:
-        raise GraphbuilderError("it is damaged or cut short. Copy or download it again.") from error
+        raise GraphbuilderError(DAMAGED) from error
     except ValueError as error:
         raise GraphbuilderError(
             "an array in it is damaged or holds Python objects, which are not safe to load. "

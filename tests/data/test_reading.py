@@ -46,7 +46,7 @@ SAVED_FORMS = {
     "no last line end": CLEAN.rstrip(),
     "a byte order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "UTF-16 without its mark": CLEAN.encode("utf-16-le"),
     "empty rows": "\n" + CLEAN.replace("Lima", "\n,,\n  \nLima") + ",,\n\n",
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "a separator after each data row": HEADER + ROWS.replace("\n", ",\n"),
@@ -70,6 +70,14 @@ def test_a_saved_form_gives_the_clean_table(read, form):
     assert values(read(SAVED_FORMS[form])) == VALUES
 
 
+def test_a_gzipped_file_is_unpacked_unless_it_is_cut_short(tmp_path):
+    (path := tmp_path / "data.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    assert values(read_table(path)) == VALUES
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(GraphbuilderError, match="damaged or cut short"):
+        read_table(path)
+
+
 def test_a_clean_file_has_no_notes(read):
     assert read(CLEAN).notes == ()
 
@@ -86,6 +94,11 @@ def test_whatever_is_set_aside_is_named_with_its_line(read):
     ("encoding", "names"),
     [
         ("utf-8", ["São Paulo", "Łódź", "東京 👩‍🎨"]),
+        ("utf-8", ["$5", "€6", "£7"]),
+        ("utf-8", ["Faë Fôrâ-Tuçmürä", "Oslo"] * 20),
+        ("utf-8", ["Oslo"] * 50_000 + ["Zürich"]),
+        ("utf-8", ["\x1b[32mOslo\x1b[0m"] * 20 + ["Lima"] * 900),
+        ("cp1252", ["Oslo"] * 50_000 + ["Zürich"]),
         ("cp1252", ["São Paulo", "Zürich", "A Coruña"]),
         ("cp1251", ["Москва", "Казань", "Новосибирск"]),
     ],
@@ -191,7 +204,7 @@ def test_a_quoted_cell_keeps_its_separators_quotes_and_line_breaks(read):
         (b'[{"a": 1},\n{"a": 2}]', "JSON"),
         (b'{"a": 1}\n{"a": 2}\n', "JSON"),
         (b"<!DOCTYPE html>\n<p>Sign in</p>", "HTML"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged"),
+        (gzip.compress(CLEAN.encode()), "does not end in `.gz`"),
         (b"PK\x03\x04 and no more", "damaged"),
         (np.random.default_rng(0).bytes(5000), "not text"),
     ],
