@@ -9,6 +9,7 @@ from graphbuilder.network.encodings import Encoding
 from graphbuilder.network.feed import Source
 from graphbuilder.network.heads import AnyTarget
 from graphbuilder.network.losses import find_loss, find_optimizer
+from graphbuilder.network.metrics import network_metrics
 from graphbuilder.network.wiring import Arguments, Wiring
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Derived, Head, Project, Value
@@ -51,11 +52,14 @@ class Plan:
         kind = getattr(keras.optimizers, find_optimizer(training.optimizer).keras_class)
         return kind(learning_rate=training.learning_rate)
 
-    def compile(self, model: keras.Model, optimizer: keras.Optimizer) -> None:
+    def compile(self, model: keras.Model, optimizer: keras.Optimizer, metrics: bool = True) -> None:
+        targets = self.fitted.targets
+        scored = {name: network_metrics(head, targets[name]) for name, head in self.heads.items()}
         model.compile(
             optimizer=optimizer,
             loss={name: self.loss(name) for name in self.heads},
             loss_weights={name: head.weight for name, head in self.heads.items()},
+            weighted_metrics=scored if metrics else None,
         )
 
 

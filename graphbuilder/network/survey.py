@@ -20,6 +20,7 @@ from graphbuilder.network.memory import check_memory
 from graphbuilder.network.reconstruction import check_original, fit_reconstruction
 from graphbuilder.network.sources import check_keys
 from graphbuilder.network.structure import check_goal, check_nodes
+from graphbuilder.network.synthetic import ANY_LENGTH
 from graphbuilder.network.verdict import Problem, per_row
 from graphbuilder.network.wiring import Arguments, Wiring
 from graphbuilder.project.graph import Graph
@@ -113,9 +114,12 @@ class Survey:
     def _check_output(self, head: Head) -> None:
         found = self.wiring.tensors[head.node].shape[1:]
         loss, ending = find_loss(head.loss), activation(self.graph, head.node)
+        if loss.classes is None and head.reconstructs is None:
+            # Only an Input with no data leaves a size open, and synthetic data settles it.
+            found = tuple(size or ANY_LENGTH for size in found)
         if None in found:
             raise GraphbuilderError(
-                f"`{head.node}` gives {per_row(found)} for each row, but a head needs a fixed "
+                f"`{head.node}` gives {per_row(found)} for each row, but its head needs a fixed "
                 "number. Give its Input a fixed shape."
             )
         if (name := head.reconstructs) is not None:

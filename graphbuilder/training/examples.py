@@ -72,7 +72,7 @@ class Examples:
         return (x, y, weights) if weights else (x, y), rows._replace(truths=truths)
 
     def known_truth(self, head: str) -> Array:
-        """A head's truth in its labelled training rows. For a reconstruction, in a slice of them."""
+        """A head's truth in its labelled training rows: for a reconstruction, in one slice."""
         rows = self.rows(TRAIN)
         if head in self._all.truths:
             labelled = self._all.weights[head][rows] > 0 if self._all.weights else slice(None)

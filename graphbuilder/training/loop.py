@@ -5,7 +5,7 @@ calls the model's own `train_step` for a whole slice of rows, so losses, regular
 optimizer remain Keras's, and the same weights result. A small epoch is one slice.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import ceil
 from time import perf_counter
 from typing import Any
@@ -52,14 +52,13 @@ class Loop:
         self._test_rows = plan.fitted.rows_at_once
 
         self._learner = Learner(network.input, network.output)
-        plan.compile(self._learner, network.optimizer)
+        plan.compile(self._learner, network.optimizer, metrics=False)
         self._scorer = Scorer(plan)
         self._step = self._traced_step()
         self._full_batches = tf.function(self._each_batch, jit_compile=xla, autograph=False)
-        signature = {"input_signature": self.examples.signature, "autograph": False}
-        self._train = tf.function(self._train_slice, **signature)
-        self._test = tf.function(self._test_slice, **signature)
-        self._read = tf.function(self._read_and_reset, autograph=False)
+        self._train = _traced(self._train_slice, *self.examples.signature)
+        self._test = _traced(self._test_slice, *self.examples.signature)
+        self._read = _traced(self._read_and_reset)
 
     def order(self, epoch: int) -> Array:
         """The training rows, in the order of this epoch."""
@@ -116,7 +115,7 @@ class Loop:
         if not self._learner.optimizer.built:
             self._learner.optimizer.build(self._learner.trainable_variables)
         spec = tf.nest.map_structure(lambda t: tf.TensorSpec((None, *t.shape[1:]), t.dtype), data)
-        return tf.function(self._learner.train_step, autograph=False).get_concrete_function(spec)
+        return _traced(self._learner.train_step, spec)
 
     def _train_slice(self, *arrays: Tensor) -> None:
         data, rows = self.examples.widen(list(arrays))
@@ -168,3 +167,7 @@ class Loop:
         for tally in tallies:
             tally.reset_state()
         return values
+
+
+def _traced(function: Callable[..., Any], *signature: Any) -> Any:
+    return tf.function(function, autograph=False).get_concrete_function(*signature)

@@ -1,5 +1,7 @@
 """Predictions for new rows. They come from the run's own `model.keras`, so the two agree."""
 
+from typing import Any
+
 import keras
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ import tensorflow as tf
 
 from graphbuilder.data.derived import derived_column
 from graphbuilder.data.reading import Source, read_table
-from graphbuilder.data.table import Array, Reading, Table
+from graphbuilder.data.table import Array, Column, Reading, Table
 from graphbuilder.errors import GraphbuilderError, listed, suggestion
 from graphbuilder.network.encodings import Raw
 from graphbuilder.network.feed import source_tensors
@@ -61,7 +63,8 @@ def _check_columns(table: Table, fitted: Fitted) -> None:
     for source in fitted.sources:
         if (shape := table[source.column].values.shape[1:]) != source.shape:
             raise GraphbuilderError(
-                f"Each row of `{source.column}` has shape {shape}, but had {source.shape} in training."
+                f"Each row of `{source.column}` has shape {shape}, "
+                f"but had {source.shape} in training."
             )
     raw = [encoding for encoding in fitted.encodings.values() if isinstance(encoding, Raw)]
     for column in fitted.derived if raw else ():
@@ -70,6 +73,20 @@ def _check_columns(table: Table, fitted: Fitted) -> None:
         for name in encoding.columns:
             encoding.check(table[name])
             encoding.check_ids(table[name])
+    for source in fitted.sources:
+        if source.shape and np.dtype(source.dtype).kind != "f":
+            _check_whole(table[source.column], np.dtype(source.dtype))
+
+
+def _check_whole(column: Column, dtype: np.dtype[Any]) -> None:
+    """The model takes an array in the type it had in training, where 300.5 might become 44."""
+    with np.errstate(invalid="ignore"):
+        changed = column.values[column.values.astype(dtype) != column.values]
+    if changed.size:
+        raise GraphbuilderError(
+            f"`{column.name}` holds {changed[0]:g}, which does not fit {dtype.name}, its type in "
+            "training. Store the new rows as the training rows were."
+        )
 
 
 def _outputs(model: keras.Model, fitted: Fitted, table: Table) -> dict[str, Array]:

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 
 from graphbuilder.network.planning import make_plan
 from tests.network.graphs import dense, head, layer, project, reads, sharing
@@ -26,7 +25,7 @@ ROWS = pd.DataFrame(
 )
 # The 14 training rows of `price` are 30 and 70 in turn.
 SHIFTED = {"shift": 50, "scale": 20}
-SCALED = {"shift": 0, "scale": approx(((30**2 + 70**2) / 2) ** 0.5)}
+SCALED = {"shift": 0, "scale": pytest.approx(((30**2 + 70**2) / 2) ** 0.5)}
 UNTOUCHED = {"shift": 0, "scale": 1}
 GAP = [dense("p", "a", 1), sharing("q", "p", "b"), layer("Subtract", "y", "p", "q")]
 
@@ -70,13 +69,13 @@ def test_a_target_is_standardised_only_as_far_as_the_graph_can_make_up_for(parts
 
 def test_heads_on_the_same_weights_keep_one_scale():
     targets = planned(*GAP, head("y", "price"), head("p", "cost")).fitted.targets
-    common = {"shift": 0, "scale": approx(((2900 + 100) / 2) ** 0.5)}
+    common = {"shift": 0, "scale": pytest.approx(((2900 + 100) / 2) ** 0.5)}
     assert targets["y"].facts() == targets["p"].facts() == common
 
 
 def test_each_of_several_targets_has_its_own_scale():
     found = facts(dense("y", "a"), head("y", ["price", "when"]))
-    assert found == {"shift": (50, 6.5), "scale": approx((20, np.arange(14).std()))}
+    assert found == {"shift": (50, 6.5), "scale": pytest.approx((20, np.arange(14).std()))}
 
 
 def test_classes_come_from_all_rows_and_numbers_sort_as_numbers():
@@ -104,7 +103,7 @@ def test_the_positive_class_is_as_stated_or_a_yes_or_the_rarer(target, stated, e
 def test_from_logits_follows_the_activation_through_a_flatten(activation, output):
     parts = [dense("p", "a", 1, activation), layer("Flatten", "y", "p"), head("y", "flag", "bce")]
     loss = planned(*parts).loss("y")(np.ones((1, 1)), np.full((1, 1), output))
-    assert float(loss) == approx(-np.log(0.8), abs=1e-6)
+    assert float(loss) == pytest.approx(-np.log(0.8), abs=1e-6)
 
 
 @pytest.mark.parametrize(("positive", "expected"), [("churned", [0, 1]), ("stayed", [1, 0])])
