@@ -104,6 +104,7 @@ def train(
     columns = BarColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
         task = bar.add_task("Getting ready", total=1)
+        interrupt = signal.getsignal(signal.SIGINT)
 
         def watch(run: Run, status: Status) -> None:
             signal.signal(signal.SIGINT, lambda *_: run.stop())
@@ -113,6 +114,7 @@ def train(
         try:
             run = verbs.train(project, data, out=out, watch=watch)
         finally:
+            signal.signal(signal.SIGINT, interrupt)
             bar.remove_task(task)
     print(f"{run.status.message}\n")
     _print_table(

@@ -116,7 +116,14 @@ def presets(name: str | None = None, *, out: File | None = None) -> dict[str, st
 
 
 def _source(data: File | pd.DataFrame) -> Path | pd.DataFrame:
-    return Path(data) if isinstance(data, str | os.PathLike) else data
+    if isinstance(data, str | os.PathLike):
+        return Path(data)
+    import pandas as pd
+
+    if not isinstance(data, pd.DataFrame):
+        found = type(data).__name__
+        raise GraphbuilderError(f"The data must be a file's path or a DataFrame, not `{found}`.")
+    return data
 
 
 def _with_data(

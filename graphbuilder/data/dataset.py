@@ -36,9 +36,18 @@ def load_dataset(data: Data, frame: pd.DataFrame | None = None) -> Dataset:
         return _prepared(read_table(frame, data.kinds, data.formats), data)
     if not data.file:
         raise GraphbuilderError("The project's `data` names no `file`.")
-    path = Path(data.file)
-    status = path.stat() if path.is_file() else None
-    return _loaded(data.model_dump_json(), status and (status.st_mtime_ns, status.st_size))
+    return _loaded(data.model_dump_json(), _version(Path(data.file)))
+
+
+def _version(file: Path) -> object:
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return None  # The reader says so, in the same words as for any other file.
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise GraphbuilderError(f"Cannot read `{file.name}`: {reason}.") from None
+    return status.st_mtime_ns, status.st_size
 
 
 # An editor asks about the same data after every edit, so the last answers are kept.

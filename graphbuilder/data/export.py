@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from graphbuilder.project.files import replacing
+from graphbuilder.errors import GraphbuilderError
+from graphbuilder.project.files import replacing, writing
 
 # A spreadsheet would run such a cell. Signed numbers, with their marks, and a lone sign are safe.
 FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*[A-DF-Za-df-z(=|]))"
@@ -13,6 +14,9 @@ TEXT_KINDS = "OSU"
 
 def write_csv(rows: pd.DataFrame, path: Path) -> None:
     """A cell or a name that would be taken for a formula gets a `'` in front, and stays text."""
+    with writing(path):
+        if path.is_dir():
+            raise GraphbuilderError(f"Cannot write `{path}`: it is a folder. Name a file.")
     safe = rows.apply(lambda cells: _inert(cells) if cells.dtype.kind in TEXT_KINDS else cells)
     safe.columns = pd.Index(_inert(rows.columns.to_series()))
     with replacing(path) as draft:

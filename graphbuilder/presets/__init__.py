@@ -6,7 +6,7 @@ from pathlib import Path
 
 from graphbuilder.errors import GraphbuilderError, suggestion
 from graphbuilder.project.edits import change_data
-from graphbuilder.project.files import load_project, replacing, save_project
+from graphbuilder.project.files import load_project, replacing, save_project, writing
 from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import Workspace
 
@@ -28,9 +28,10 @@ class Preset:
 
     def write(self, folder: Path) -> Path:
         """Write the project and its data into a folder, and return the project file."""
-        for name in ("project.json", self.file):
-            if (folder / name).exists():
-                raise GraphbuilderError(f"`{folder / name}` already exists. Name another folder.")
+        with writing(folder):
+            taken = [name for name in ("project.json", self.file) if (folder / name).exists()]
+        if taken:
+            raise GraphbuilderError(f"`{folder / taken[0]}` already exists. Name another folder.")
         with replacing(folder / self.file) as draft:
             draft.write_bytes(self.data())
         save_project(change_data(self.project, file=self.file), folder / "project.json")

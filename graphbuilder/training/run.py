@@ -35,18 +35,28 @@ class Run:
         return run
 
     def require_unused(self) -> None:
-        if self.folder.exists() and (self.folder.is_file() or any(self.folder.iterdir())):
+        with writing(self.folder):
+            used = self.folder.exists() and (self.folder.is_file() or any(self.folder.iterdir()))
+        if used:
             raise GraphbuilderError(
                 f"`{self.folder}` already exists, and a run overwrites nothing. Name a new folder."
             )
 
     def require_spared(self, path: Path) -> None:
-        if path.exists() and path.resolve().parent == self.folder.resolve():
+        with writing(path):
+            inside = path.exists() and path.resolve().parent == self.folder.resolve()
+        if inside:
             raise GraphbuilderError(f"`{path}` is in the run, and nothing overwrites a run.")
 
     def require_finished(self) -> None:
-        if not (self.folder / "status.json").is_file():
-            raise GraphbuilderError(f"`{self.folder}` is not a run folder, such as `train` writes.")
+        try:
+            (self.folder / "status.json").stat()
+        except PermissionError as error:
+            raise GraphbuilderError(f"Cannot read `{self.folder}`: {error.strerror}.") from None
+        except OSError:
+            raise GraphbuilderError(
+                f"`{self.folder}` is not a run folder, such as `train` writes."
+            ) from None
         if (status := self.status).state != "finished":
             reason = status.message or "It is still under way."
             raise GraphbuilderError(f"The run `{self.folder}` has no model. {reason}")
