@@ -14,6 +14,7 @@ SAMPLE = 1000
 MISSING_MARKS = frozenset(
     {"", "?", "-", "--", "---", "–", "—", ".", "..", "\\N", "<NA>", "NaT", "(blank)"}
     | {"NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "NULL", "null", "Null"}
+    | {"n/A", "#n/a", "#NA"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 )
 # Among names these are answers in their own right: `None` for a garage, `unknown` for a job.

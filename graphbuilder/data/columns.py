@@ -76,6 +76,8 @@ def clean_values(
             marks = tuple(cells.spellings.filter(odd).unique()[:REMEMBERED_MARKS].to_pylist())
     if kind == "number" and matches(cells.sample, "%").any():
         notes.append(f"`{name}` is read in percent, so 12% is 12.")
+    if kind == "number" and len(signs := _currency_signs(cells)) > 1:
+        notes.append(f"`{name}` mixes {listed(signs)}. The amounts are read as they stand.")
     if form in ("decimal comma", "day first", "month first") and _two_way(found).any():
         notes.append(f"`{name}` is read with the format `{form}`.")
     finite = clean_numbers(name, values[cells.codes])
@@ -115,6 +117,11 @@ def _odd_cells_doubt(
         f"the project's `data.kinds` or on the Data page: `{kind}` reads such cells as missing, "
         "and `category` reads every cell as a name."
     )
+
+
+def _currency_signs(cells: Cells) -> list[str]:
+    letters = set("".join(cells.sample.to_pylist()))
+    return sorted(sign for sign in letters if unicodedata.category(sign) == "Sc")
 
 
 def _two_way(found: Candidate) -> Array:

@@ -21,6 +21,8 @@ TIME = (
 PLAIN_SPELLINGS = (
     rf"(?P<year>[12]\d{{3}})[-/.]{MONTH}[-/.]{DAY}",
     r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
+    r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
+    rf"(?P<year>[12]\d{{3}})[年년] ?{MONTH}[月월] ?{DAY}[日일]",
     r"(?P<year>[12]\d{3})(?P<month>\d\d)(?P<day>\d\d)",
     rf"(?:{DAY}\.?[-/ ]?)?{NAMED_MONTH},?[-/ ]?(?P<year>\d{{4}})",
     rf"{DAY}\.?[-/ ]?{NAMED_MONTH},?[-/ ]?{YEAR}",

@@ -28,6 +28,8 @@ class Grid:
     widths: Array
     """How many cells each row really has. Shorter rows are padded, and longer ones cut."""
     separator: str
+    has_tall_cells: bool
+    """Whether any cell spans lines."""
 
     def rows(self, numbers: Array) -> list[list[str]]:
         columns = (pc.utf8_trim_whitespace(c.take(numbers)).to_pylist() for c in self.columns)
@@ -42,6 +44,12 @@ class Grid:
         return row + 1 + sum(breaks)
 
 
+def take(column: pa.Array, rows: Array) -> pa.Array:
+    """The cells of rising row numbers, without a copy where they are a run."""
+    is_run = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+    return column[rows[0] : rows[-1] + 1] if is_run else column.take(rows)
+
+
 def read_grid(text: str) -> Grid:
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text, re.IGNORECASE):
         text = text[declared.end() :]
@@ -50,7 +58,18 @@ def read_grid(text: str) -> Grid:
         text, separator = re.sub(r" +", "\t", re.sub(r"(?m)^ +| +$", "", text)), "\t"
     text = _mend_quotes(text if text.endswith("\n") else text + "\n", separator)
     widths = _first_widths(text, separator) or [1]
-    return _parse(text.encode(), separator, usual=_commonest(widths), widest=max(widths))
+    grid = _parse(text.encode(), separator, usual=_commonest(widths), widest=max(widths))
+    return read_grid(unquoted) if (unquoted := _unquoted_rows(grid, text)) else grid
+
+
+def _unquoted_rows(grid: Grid, text: str) -> str | None:
+    """A spreadsheet that opened a file with the wrong separator saves each row as one cell."""
+    if len(grid.columns) > 1 or not (mark := re.match(r'"[^\n,;]*([,;])[^\s\d]', text)):
+        return None
+    rows = grid.columns[0].to_pylist()
+    unquoted = "\n".join(rows)
+    is_each_split = all(mark[1] in row for row in rows if row)
+    return unquoted if is_each_split and unquoted.count('"') < text.count('"') else None
 
 
 def _first_widths(text: str, separator: str) -> list[int]:
@@ -142,8 +161,10 @@ def _parse(content: bytes, separator: str, usual: int, widest: int) -> Grid:
         ),
     )
     widths = np.full(len(table) + len(uneven), usual)
+    has_tall_cells = content.count(b"\n") > len(widths)
     if not uneven:
-        return Grid([column.combine_chunks() for column in table.columns], widths, separator)
+        columns = [column.combine_chunks() for column in table.columns]
+        return Grid(columns, widths, separator, has_tall_cells)
     rows = list(csv.reader(uneven.values(), delimiter=separator))
     widths[list(uneven)] = [len(row) for row in rows]
     order = np.argsort(np.argsort(widths != usual, kind="stable"))
@@ -153,4 +174,4 @@ def _parse(content: bytes, separator: str, usual: int, widest: int) -> Grid:
         pa.concat_arrays([*(head or empty).chunks, pa.array(tail or [""] * len(rows), empty.type)])
         for head, tail in zip_longest(table.columns, tails)
     ]
-    return Grid([column.take(order) for column in columns], widths, separator)
+    return Grid([column.take(order) for column in columns], widths, separator, has_tall_cells)

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from graphbuilder.data.delimited import read_grid
 from graphbuilder.data.layout import find_table
+from graphbuilder.data.prose import is_prose
 from graphbuilder.data.sheet import Sheet, arrays_sheet
 from graphbuilder.data.table import Reading
 from graphbuilder.errors import GraphbuilderError
@@ -57,6 +58,11 @@ def file_sheet(path: Path, like: Reading | None) -> Sheet:
         grid = read_grid(text)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise GraphbuilderError(f"it does not split into rows and cells. {SAVE_AS_CSV}") from error
+    if not like and is_prose(grid):
+        raise GraphbuilderError(
+            "it reads as running text, not as a table. If each line is a row, add a first line "
+            "that names the columns."
+        )
     sheet = find_table(grid, like)
     if text.isascii() or encoding.lower().startswith("utf"):
         return sheet

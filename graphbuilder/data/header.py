@@ -18,7 +18,8 @@ NAMES_VALUES = 3
 """The weightiest sign of a header: a word above numbers or dates."""
 REMARK = re.compile(
     r"```|# |#\w+:|\*+ ?\w|©|\(\d+ rows?|[^:]{1,30}:$"
-    r"|(data )?(sources?|notes?|exported|generated|created|printed)\b.*(:|\d{4})",
+    r"|(data )?(sources?|notes?|exported|generated|created|printed)\b.*(:|\d{4})"
+    r"|(exported|generated|created|printed|prepared) (by|on|at)\b|end of (report|file|data)$",
     re.IGNORECASE,
 )
 

@@ -73,7 +73,7 @@ def _dates(cells: Cells) -> Candidate | None:
     if not fits_any(read_dates(cells.sample)).any():
         return None
     dates = read_as(cells, "date")
-    is_serial = matches(cells.spellings, r"^\d{1,5}(\.\d+)?$")
+    is_serial = matches(cells.spellings, r"^\d{5}(\.\d+)?$")
     return dates if _nearly_all(cells, fits_any(dates.values) | is_serial) else None
 
 
@@ -102,6 +102,6 @@ RULES = (_nothing, _digit_codes, _numbers, _dates, _sentences, _names)
 def marks_that_are_names(cells: Cells) -> tuple[str, ...]:
     """`NA` among country codes is Namibia, and `-` beside `+` is a sign."""
     names = cells.sample.unique()
-    are_codes = len(names) > 0 and matches(names, r"^[A-Z]{2}$").mean() > 0.5
+    are_codes = len(names) > 0 and matches(names, r"^[A-Z]{2}$").mean() >= 0.5
     is_name = {"NA": are_codes, "-": "+" in names.to_pylist()}
     return tuple(mark for mark in is_name if is_name[mark])

@@ -7,19 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphbuilder.data.cells import NO_VALUE_MARKS, among, matches, shortened
-from graphbuilder.data.delimited import Grid
+from graphbuilder.data.delimited import Grid, take
 from graphbuilder.data.header import HEADER_DEPTH, REMARK, Opening, Row, column_names
 from graphbuilder.data.kinds import READERS, fits_any
-from graphbuilder.data.numbers import read_numbers
 from graphbuilder.data.sheet import Sheet
 from graphbuilder.data.table import Array, Reading
+from graphbuilder.data.totals import has_summary_label, is_summary, subtotals
 from graphbuilder.errors import GraphbuilderError, counted
 
 OPENING_CELLS = 5000
-TOTAL = re.compile(
-    r"(grand |sub ?)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого):?",
-    re.IGNORECASE,
-)
+RULE = re.compile(r":?[-=]{3,}:?")
 
 
 def find_table(grid: Grid, like: Reading | None) -> Sheet:
@@ -32,7 +29,11 @@ def find_table(grid: Grid, like: Reading | None) -> Sheet:
     header, body = _below_the_top(grid, opening, rows, like, notes)
     if not len(body):
         raise GraphbuilderError("it has a header but no rows. Export it again with its rows.")
+    if (closing := subtotals(grid, body)).any():
+        notes += _set_aside_subtotals(grid, body[closing])
+        body = body[~closing]
     body = _above_the_bottom(grid, opening, body, notes)
+    _check_quotes(grid, body, notes)
     _check_widths(grid, body, header, notes)
     if len(grid.columns) == 1:
         body = np.arange(body[0], body[-1] + 1)
@@ -40,7 +41,7 @@ def find_table(grid: Grid, like: Reading | None) -> Sheet:
         notes.append(f"Left out {counted(int(gaps), 'empty row')}.")
     cells = [""] * len(grid.columns) if header is None else grid.row(header)
     names, renamed = column_names(cells, like)
-    columns = {name: _take(column, body) for name, column in zip(names, grid.columns, strict=True)}
+    columns = {name: take(column, body) for name, column in zip(names, grid.columns, strict=True)}
     for name, cell in zip(names, cells, strict=True):
         if not cell and not (like and name in like.columns) and _is_empty(columns[name]):
             del columns[name]
@@ -63,7 +64,10 @@ def _below_the_top(
     header, body = rows[at], rows[at + 1 :]
     if len(grid.columns) == 1:
         return header, np.arange(header + 1, rows[-1] + 1)
-    if len(body) > 1 and opening.has_units(at + 1):
+    if len(body) > 1 and all(map(RULE.fullmatch, filter(None, opening.rows[at + 1]))):
+        notes.append(_set_aside(grid, body[0], "as a line under the names"))
+        body = body[1:]
+    elif len(body) > 1 and opening.has_units(at + 1):
         notes.append(_set_aside(grid, body[0], "as a row of units"))
         body = body[1:]
     if (repeats := np.isin(body, _rows_like(grid, opening.rows[at]))).any():
@@ -72,20 +76,34 @@ def _below_the_top(
 
 
 def _above_the_bottom(grid: Grid, opening: Opening, rows: Array, notes: list[str]) -> Array:
-    end = len(rows)
-    while end > max(1, len(rows) - HEADER_DEPTH):
-        row = rows[end - 1]
-        if TOTAL.fullmatch(next(filter(None, grid.row(row)), "")) and any(grid.row(row)[1:]):
-            if not _adds_up(grid, rows[:end]):
-                notes.append(
-                    f"Kept line {grid.line(row):,} as data: it is not a total of the rest."
-                )
-                break
-        elif not _is_remark(grid, opening, row, rows[end - 2]):
-            break
+    """The rows that come before totals and notes."""
+
+    def may_be_data(at: int) -> bool:
+        row = rows[at]
+        return not has_summary_label(grid, row) and not _is_remark(grid, opening, row, rows[at - 1])
+
+    end = footer = _start_of_footer(grid, opening, rows)
+    while end > max(1, len(rows) - HEADER_DEPTH) and not may_be_data(end - 1):
         end -= 1
+    if end > 1 and is_summary(grid, rows[end - 1], rows[: end - 1]):
+        end -= 1
+    for at in range(end, footer):
+        if has_summary_label(grid, rows[at]) and not is_summary(grid, rows[at], rows[:end]):
+            line = grid.line(rows[at])
+            notes.append(f"Kept line {line:,} as data: it is not a total of the rest.")
+            end = at + 1
     notes += [_set_aside(grid, row, "below the table") for row in rows[end:]]
     return rows[:end]
+
+
+def _start_of_footer(grid: Grid, opening: Opening, rows: Array) -> int:
+    """After a gap and a remark, rows that are too short for the table are remarks as well."""
+    gaps = np.flatnonzero(np.diff(rows) > 1) + 1
+    if not len(gaps) or (start := int(gaps[-1])) < len(rows) - HEADER_DEPTH:
+        return len(rows)
+    are_short = (grid.widths[rows[start:]] < grid.widths[rows[0]]).all()
+    is_footer = are_short and _is_remark(grid, opening, rows[start], rows[start - 1])
+    return start if is_footer else len(rows)
 
 
 def _is_remark(grid: Grid, opening: Opening, row: int, neighbour: int) -> bool:
@@ -108,26 +126,12 @@ def _is_remark(grid: Grid, opening: Opening, row: int, neighbour: int) -> bool:
     return bool(stands_apart and len(first.split()) > 2 * usual_words + 1)
 
 
-def _adds_up(grid: Grid, rows: Array) -> bool:
-    """Whether a number in the last row is the sum or the mean of those above it."""
-    last = grid.row(rows[-1])
-    summary = np.mean if re.match("(?i)average|mean", "".join(last)) else np.sum
-    for cell, column in zip(last, grid.columns, strict=True):
-        if not re.search(r"[1-9]", cell):
-            continue
-        for values in read_numbers(pc.utf8_trim_whitespace(_take(column, rows))).values():
-            above = values[:-1][np.isfinite(values[:-1])]
-            if len(above) and np.isclose(values[-1], summary(above), rtol=0.005):
-                return True
-    return False
-
-
 def _check_widths(grid: Grid, body: Array, header: int | None, notes: list[str]) -> None:
     widths = grid.widths[body]
     usual = int(np.bincount(widths).argmax())
     named = usual if header is None else int(grid.widths[header])
     # Some programs end every row but the header with a separator.
-    is_spare = all(_is_empty(_take(column, body)) for column in grid.columns[named:])
+    is_spare = all(_is_empty(take(column, body)) for column in grid.columns[named:])
     if len(long := body[widths > (max(named, usual) if is_spare else named)]):
         raise GraphbuilderError(
             f"line {grid.line(long[0]):,} has {grid.widths[long[0]]:,} cells, but the table has "
@@ -141,20 +145,37 @@ def _check_widths(grid: Grid, body: Array, header: int | None, notes: list[str])
         )
 
 
+def _check_quotes(grid: Grid, body: Array, notes: list[str]) -> None:
+    """Two stray quotes make one valid cell of the rows between them."""
+    if not grid.has_tall_cells or len(grid.columns) < 3:
+        return
+    mark = re.escape(grid.separator)
+    # Arrow's patterns count to a thousand at most. A comma in a sentence has a space after it.
+    cuts = min(len(grid.columns) - 1, 1000)
+    whole_row = rf"\n[^{mark}\n]*({mark}([^ {mark}\n][^{mark}\n]*)?){{{cuts}}}\n"
+    for column in grid.columns:
+        if (swallows := matches(take(column, body), whole_row)).any():
+            notes.append(
+                f"A quoted cell on line {grid.line(body[swallows.argmax()]):,} has lines that "
+                "look like rows. If they are rows, remove the stray quotes around them."
+            )
+            return
+
+
 def _rows_like(grid: Grid, cells: Row) -> Array:
     rows = np.arange(len(grid.widths))
     for cell, column in zip(cells, grid.columns, strict=True):
-        rows = rows[among(pc.utf8_trim_whitespace(_take(column, rows)), frozenset({cell}))]
+        rows = rows[among(pc.utf8_trim_whitespace(take(column, rows)), frozenset({cell}))]
     return rows
-
-
-def _take(column: pa.Array, rows: Array) -> pa.Array:
-    is_run = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
-    return column[rows[0] : rows[-1] + 1] if is_run else column.take(rows)
 
 
 def _is_empty(column: pa.Array) -> bool:
     return not matches(column, r"\S").any()
+
+
+def _set_aside_subtotals(grid: Grid, rows: Array) -> list[str]:
+    more = [f"Set aside {counted(len(rows) - 1, 'more subtotal')}."] if len(rows) > 1 else []
+    return [_set_aside(grid, rows[0], "as a total of the rows before it"), *more]
 
 
 def _set_aside(grid: Grid, row: int, where: str) -> str:

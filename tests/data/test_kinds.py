@@ -33,6 +33,8 @@ def days(year, month, day):
         (["1.234,5", "1.234", "0,125"], [1234.5, 1234, 0.125]),
         (["1 234,5", "1\u202f000", "1'000"], [1234.5, 1000, 1000]),
         (["$1,200", "-$3", "($4)", "£5", "6 €", "EUR 7"], [1200, -3, -4, 5, 6, 7]),
+        (["$(5.00)", "$ -", "8.5-", "6\u200b"], [-5, 0, -8.5, 6]),
+        (["\uff18\uff16", "\uff15\uff0e\uff11"], [86, 5.1]),
         (["12%", "7.5 %", "−3%"], [12, 7.5, -3]),
         (["1", "?", "N/A", "", "-", "None", "#DIV/0!"], [1, NAN, NAN, NAN, NAN, NAN, NAN]),
         (["1", "inf", "-Infinity", "1e999"], [1, NAN, NAN, NAN]),
@@ -50,6 +52,7 @@ def test_numbers_are_read_however_they_are_written(cells, expected):
     [
         *((cell, 0) for cell in ["2024-01-31", "2024/1/31", "31/01/2024", "1/31/24", "31.01.2024"]),
         *((cell, 0) for cell in ["31 Jan 2024", "31-JAN-24", "Wednesday, January 31st, 2024"]),
+        ("2024年1月31日", 0),
         ("2024-01-31 06:00", 6),
         ("1/31/2024 6:30:00 PM", 18.5),
         ("1/31/2024 12:00 AM", 0),
@@ -87,6 +90,20 @@ def test_names_are_folded_and_keep_their_spelling(cells, expected):
 def test_varied_sentences_are_text_and_repeated_phrases_are_names():
     assert column(["my card is late", "how do I top up", "where is the bank"]).kind == "text"
     assert column(["very much in favour", "not at all in favour"] * 5).kind == "category"
+
+
+def test_a_month_is_read_as_its_first_day():
+    assert column(["03/2024", "2024-03", "Mar 2024"]).values.tolist() == [days(2024, 3, 1)] * 3
+
+
+def test_one_date_among_small_numbers_is_the_odd_cell():
+    read = column(["3", "4", "5", "2024-01-02"])
+    assert read.kind == "number"
+    assert "`2024-01-02` in row 4" in read.doubt
+
+
+def test_mixed_currencies_are_noted():
+    assert "mixes `$` and `€`" in table(["$5", "6 €"]).notes[0]
 
 
 def test_infinite_cells_are_noted():

@@ -61,6 +61,14 @@ SAVED_FORMS = {
     "a repeated header": CLEAN.replace("Pune", HEADER + "Pune"),
     "a total": CLEAN + "Total,18,14.25\n",
     "a total and notes": CLEAN + "Total,18,\n\nSource: the till, 2024\nPrices include all taxes\n",
+    "a total and a mean": CLEAN + "Total,18,14.25\nAverage,4.5,3.56\n",
+    "a total without a label": CLEAN + ",18,14.25\n",
+    "a total with a longer label": CLEAN + "Total (4 rows),18,14.25\n",
+    "subtotals": CLEAN.replace("Pune", "West Total,7,3.75\nPune")
+    + "East Total,11,10.5\nGrand Total,18,14.25\n",
+    "a sign-off": CLEAN + "\nPrepared by,Ann\nDate,2024-01-02\nEnd of report\n",
+    "a Markdown table": f"{HEADER}---,:---:,---\n{ROWS}".replace(",", " | "),
+    "each row saved as one cell": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
     "a code fence": f"```csv\n{CLEAN}```\n",
 }
 
@@ -153,6 +161,31 @@ def test_an_odd_first_row_is_still_data(read, first):
     assert (table.rows, list(table.columns)) == (5, list(VALUES))
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Up,2009\nJaws,1975\nAlien,1979\nTotal Recall,1990\nMean Girls,1985\n",
+        "good,4\naverage,5\npoor,6\ngood,5\naverage,5\n",
+        "men,4\nwomen,5\nTotal,9\nmen,1\nTotal,10\n",
+        "a,1\n,2\nb,3\nc,4\n,10\n",
+    ],
+)
+def test_rows_that_only_look_like_totals_are_data(read, rows):
+    assert read("name,value\n" + rows).rows == 5
+
+
+def test_rows_between_two_stray_quotes_are_pointed_out(read):
+    table = read('n,size,kind\n1,small,a\n2,"5 tall,a\n3,plain,b\n4,a 5",b\n5,big,a\n6,big,b\n')
+    assert "quoted cell on line 3 has lines that look like rows" in table.notes[0]
+
+
+@pytest.mark.parametrize("first", ["remark\n", "remark, topic\n"])
+def test_sentences_below_a_header_are_not_taken_for_prose(read, first):
+    rows = ["my card has not come yet", "how do I top it up", "where is my new card"]
+    label = ", card" if "," in first else ""
+    assert read(first + "".join(f"{row}{label}\n" for row in rows))["remark"].spelt.tolist() == rows
+
+
 def test_a_sentence_without_its_label_is_still_data(read):
     rows = "my card has not come yet,card\nhow do I top it up,cash\nNote: I was charged twice,\n"
     assert read("text,topic\n" + rows).rows == 3
@@ -205,6 +238,9 @@ def test_a_quoted_cell_keeps_its_separators_quotes_and_line_breaks(read):
         (b'{"a": 1}\n{"a": 2}\n', "JSON"),
         (b"<!DOCTYPE html>\n<p>Sign in</p>", "HTML"),
         (gzip.compress(CLEAN.encode()), "does not end in `.gz`"),
+        (b"Dear Ann\n\nThanks for the letter.\nI will come on Monday.\n\nBob\n", "running text"),
+        (b"We left at dawn, as was agreed.\nThe road was long, and it rained.\n", "running text"),
+        (b"# Plans\nWe leave at dawn.\nThe road is long.\nBring a coat.\n", "running text"),
         (b"PK\x03\x04 and no more", "damaged"),
         (np.random.default_rng(0).bytes(5000), "not text"),
     ],
