@@ -49,8 +49,10 @@ def _read(text: pa.Array, decimal: str, thousands: str) -> Array:
     number = rf"({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?"
     fits = matches(text, rf"^[+-]?({number}|(?i:inf|infinity))$")
     plain = text if fits.all() else text.filter(fits)
+    letters = bytes(plain.buffers()[-1] or b"")
     for old, new in ((thousands, ""), ("'", ""), (",", ".")):
-        plain = pc.replace_substring(plain, old, new)
+        if old.encode() in letters:
+            plain = pc.replace_substring(plain, old, new)
     values = np.full(len(text), np.nan)
     values[fits] = plain.cast(pa.float64()).to_numpy()
     return values

@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from graphbuilder.data.table import Column, ColumnKind, Table, number_name
+from graphbuilder.data.table import Array, Column, ColumnKind, Table, number_name
 
 EXAMPLES = 3
 
@@ -30,14 +30,26 @@ def overview(table: Table) -> Overview:
     return {"rows": table.rows, "columns": columns, "notes": list(table.notes)}
 
 
+def _first_of_each(values: Array, count: int) -> list[int]:
+    """Where the first few distinct values first appear."""
+    firsts: dict[object, int] = {}
+    for row, value in enumerate(values):
+        if len(firsts) == count:
+            break
+        firsts.setdefault(value, row)
+    return list(firsts.values())
+
+
 def _column_overview(column: Column) -> ColumnOverview:
     present = np.flatnonzero(~column.missing)
     if column.kind == "array":
         distinct = len({hash(column.values[row].tobytes()) for row in present})
         examples = [f"{'×'.join(map(str, column.values.shape[1:]))} {column.values.dtype}"]
     else:
-        firsts = present[~pd.Index(column.values[present], dtype=column.values.dtype).duplicated()]
-        distinct, rows = len(firsts), firsts[:EXAMPLES]
+        values = column.values[present]
+        # Sorting is the faster way to count numbers, and hashing to count names.
+        distinct = len(np.unique(values) if column.is_numeric else pd.unique(values))
+        rows = present[_first_of_each(values, min(distinct, EXAMPLES))]
         if column.spelt is None and column.is_numeric:
             examples = [number_name(value) for value in column.values[rows]]
         else:

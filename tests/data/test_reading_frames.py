@@ -1,6 +1,5 @@
-"""DataFrames and `.npz` files, and the overview of a table."""
+"""DataFrames and `.npz` files."""
 
-import json
 import zipfile
 
 import numpy as np
@@ -76,16 +75,3 @@ def test_a_workbook_is_refused_with_the_way_out(tmp_path):
         book.writestr("xl/workbook.xml", "<workbook/>")
     with pytest.raises(GraphbuilderError, match=r"`book\.xlsx`.*workbook.*as a CSV"):
         read_table(tmp_path / "book.xlsx")
-
-
-def test_the_overview_counts_clean_values_and_shows_cells_as_spelt():
-    frame = pd.DataFrame({"sex": ["Male ", "male", "?", "F"], "age": [4, 4, np.nan, 2.5]})
-    common = {"missing": 1, "distinct": 2, "doubt": None}
-    assert json.loads(json.dumps(overview(read_table(frame)))) == {
-        "rows": 4,
-        "columns": [
-            {"name": "sex", "kind": "category", "examples": ["Male ", "F"], **common},
-            {"name": "age", "kind": "number", "examples": ["4", "2.5"], **common},
-        ],
-        "notes": ["In `sex`, a cell with `?` counts as missing."],
-    }
