@@ -51,6 +51,8 @@ def take(column: pa.Array, rows: Array) -> pa.Array:
 
 
 def read_grid(text: str) -> Grid:
+    # Joined files have a byte order mark at each seam, and old programs pad the last line.
+    text = text.replace("\ufeff", "").rstrip("\0\x1a")
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text, re.IGNORECASE):
         text = text[declared.end() :]
     separator = declared[1] if declared and declared[1].isascii() else _find_separator(text)

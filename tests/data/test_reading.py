@@ -59,6 +59,8 @@ SAVED_FORMS = {
     "two full header rows": "Where,How often,How dear\n" + CLEAN,
     "units below the header": HEADER + ",per day,EUR\n" + ROWS,
     "a repeated header": CLEAN.replace("Pune", HEADER + "Pune"),
+    "joined files with marks": "\ufeff" + CLEAN.replace("Pune", "\ufeff" + HEADER + "Pune"),
+    "an end-of-file mark": CLEAN + "\x1a",
     "a total": CLEAN + "Total,18,14.25\n",
     "a total and notes": CLEAN + "Total,18,\n\nSource: the till, 2024\nPrices include all taxes\n",
     "a total and a mean": CLEAN + "Total,18,14.25\nAverage,4.5,3.56\n",
