@@ -101,7 +101,7 @@ RULES = (_nothing, _digit_codes, _numbers, _dates, _sentences, _names)
 
 def marks_that_are_names(cells: Cells) -> tuple[str, ...]:
     """`NA` among country codes is Namibia, and `-` beside `+` is a sign."""
-    names = cells.sample.unique()
+    names = cells.sample
     are_codes = len(names) > 0 and matches(names, r"^[A-Z]{2}$").mean() >= 0.5
     is_name = {"NA": are_codes, "-": "+" in names.to_pylist()}
     return tuple(mark for mark in is_name if is_name[mark])

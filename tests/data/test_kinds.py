@@ -73,6 +73,7 @@ def test_dates_are_days_since_1970_however_they_are_written(cell, hours):
         (["TRUE", "false"], ["true", "false"]),
         (["yes", "no", "NA"], ["yes", "no", ""]),
         (["DE", "NA", "FR", "?"], ["de", "na", "fr", ""]),
+        (["DE", "DE", "NA", "other", "Other"], ["de", "de", "na", "other", "other"]),
         (["+", "-", "+"], ["+", "-", "+"]),
         (["None", "Attached"], ["none", "attached"]),
         (["00123", "10115"], ["00123", "10115"]),

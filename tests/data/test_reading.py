@@ -60,7 +60,6 @@ SAVED_FORMS = {
     "units below the header": HEADER + ",per day,EUR\n" + ROWS,
     "a repeated header": CLEAN.replace("Pune", HEADER + "Pune"),
     "joined files with marks": "\ufeff" + CLEAN.replace("Pune", "\ufeff" + HEADER + "Pune"),
-    "an end-of-file mark": CLEAN + "\x1a",
     "a total": CLEAN + "Total,18,14.25\n",
     "a total and notes": CLEAN + "Total,18,\n\nSource: the till, 2024\nPrices include all taxes\n",
     "a total and a mean": CLEAN + "Total,18,14.25\nAverage,4.5,3.56\n",
@@ -86,6 +85,11 @@ def test_a_gzipped_file_is_unpacked_unless_it_is_cut_short(tmp_path):
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(GraphbuilderError, match="damaged or cut short"):
         read_table(path)
+
+
+@pytest.mark.parametrize("padding", ["\x1a", "\0\0"])
+def test_padding_at_the_end_is_not_a_row(read, padding):
+    assert read(HEADER + ROWS * 10 + padding).rows == 40
 
 
 def test_a_clean_file_has_no_notes(read):
