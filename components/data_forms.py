@@ -6,7 +6,7 @@ from typing import get_args
 import streamlit as st
 
 from components.desk import Desk
-from components.fields import offering
+from components.fields import offering, or_none
 from components.services import workspace
 from components.text import aside
 from graphbuilder.data.derived import derive, formula
@@ -48,7 +48,7 @@ def reading_fields(desk: Desk, data: Data, column: str, place: str) -> None:
             return edits.set_column(project, choice, column, value)
 
         key, shown = f"{place}/{choice}/{column}", getattr(data, choice).get(column)
-        options = {"options": get_args(values), "index": None, "placeholder": "As detected"}
+        options = {"options": (None, *get_args(values)), "format_func": or_none("As detected")}
         desk.field(st.selectbox, label, key, shown, save, **options)
 
 
@@ -128,7 +128,13 @@ def split_fields(desk: Desk, data: Data, table: Table) -> None:
                 return edits.change_split(project, **{part: percent / 100})
 
             shown, label = round(100 * getattr(split, part), 6), f"{part.capitalize()} %"
-            limits = {"min_value": 0.0, "max_value": 100.0, "step": 5.0, "format": "%g"}
+            limits = {
+                "min_value": 0.0,
+                "max_value": 100.0,
+                "step": 5.0,
+                "format": "%g",
+                "width": 100,
+            }
             desk.field(st.number_input, label, f"split/{part}", shown, save, **limits)
         desk.field(
             st.number_input,
@@ -137,4 +143,5 @@ def split_fields(desk: Desk, data: Data, table: Table) -> None:
             split.seed,
             lambda project, seed: edits.change_split(project, seed=seed),
             min_value=0,
+            width=100,
         )

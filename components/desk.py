@@ -97,7 +97,7 @@ def open_desk() -> Desk:
         st.page_link("pages/start.py", label="Choose a file or a preset", icon=":material/home:")
         st.stop()
     # The slot is always there: an element that appeared above the canvas would remount it.
-    with st.container(key="refusal", horizontal=True, vertical_alignment="center"):
+    with st.container(key="refusal", horizontal=True, wrap=False, vertical_alignment="center"):
         if desk.refusal:
             notice(desk.refusal, "problem")
             st.button("Close", on_click=partial(setattr, desk, "refusal", None), key="dismiss")

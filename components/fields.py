@@ -1,19 +1,30 @@
 """Widgets that show a value of the project, and edit it.
 
-The project stays the only truth, so an undo or another tab changes what a field shows. Changes are
-found by comparing, not through `on_change`, because Streamlit drops a callback when a newer run
-cuts its own run short, as when someone types a number and clicks the canvas.
+The project stays the only truth, so an undo or another tab changes what a field shows. Two of
+Streamlit's usual ways would lose work here:
+
+- A value written to the session state reaches the browser only once. A widget that is still
+  loading misses it, and reports its default as if the user had chosen that. So the shown value
+  is always the widget's default too, and a change from elsewhere makes a new widget.
+- `on_change` is dropped when a newer run cuts its run short, as when someone types a number and
+  clicks the canvas. So changes are found by comparing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import streamlit as st
 
+from graphbuilder.errors import GraphbuilderError
 
-@dataclass
+_serials = count()
+
+
+@dataclass(frozen=True)
 class _Field:
+    key: str
     shown: Any
     save: Callable[[Any], object]
 
@@ -21,33 +32,54 @@ class _Field:
 def field(
     widget: Callable[..., Any],
     label: str,
-    key: str,
+    name: str,
     shown: Any,
     save: Callable[[Any], object],
     **options: Any,
 ) -> None:
     """Draw `widget` holding `shown`. A new value goes to `save` at the start of the next run."""
-    # Only a value that differs is written, or text that is being typed would be replaced.
-    if key not in st.session_state or st.session_state[key] != shown:
-        _fields().pop(key, None)
-        st.session_state[key] = shown
-    _fields()[key] = _Field(shown, save)
+    known = _fields().get(name)
+    agrees = known and known.key in st.session_state and st.session_state[known.key] == shown
+    key = known.key if known and agrees else f"field-{next(_serials)}"
+    _fields()[name] = _Field(key, shown, save)
+    if widget == st.selectbox:
+        choices = list(options["options"])
+        options["index"] = choices.index(shown) if shown in choices else None
+    else:
+        options["default" if widget == st.multiselect else "value"] = shown
     widget(label, key=key, **options)
 
 
 def commit_fields() -> None:
     fields = _fields()
-    for key, known in list(fields.items()):
-        if key not in st.session_state:
-            fields.pop(key, None)
-        elif (value := st.session_state[key]) != known.shown:
-            known.shown = value
+    for name, known in list(fields.items()):
+        if known.key not in st.session_state:
+            fields.pop(name, None)
+        elif (value := st.session_state[known.key]) != known.shown:
+            fields[name] = _Field(known.key, value, known.save)
             known.save(value)
 
 
-def offering(choices: Any, current: Any) -> list[Any]:
-    """The choices, and the current value too if a project file holds one that is not among them."""
+def offering(choices: Iterable[Any], current: Iterable[Any]) -> list[Any]:
+    """The choices, and the current values too if a project file holds others."""
     return list(dict.fromkeys([*choices, *(value for value in current if value is not None)]))
+
+
+def or_none(word: str) -> Callable[[Any], str]:
+    """Labels for a selectbox that has None among its choices."""
+    return lambda choice: word if choice is None else str(choice)
+
+
+def blank_or(number: object) -> str:
+    """A number that may be absent, for a text field: a filled number field cannot be emptied."""
+    return "" if number is None else str(number)
+
+
+def whole_number(text: str) -> int | None:
+    try:
+        return int(text) if text.strip() else None
+    except ValueError:
+        raise GraphbuilderError(f"`{text}` is not a whole number.") from None
 
 
 def _fields() -> dict[str, _Field]:

@@ -34,7 +34,7 @@ def head_form(desk: Desk, node: str) -> None:
 
 def _target_field(desk: Desk, node: str, head: Head | None, table: Table) -> None:
     def save(project: Project, target: tuple[str, ...] | None) -> Project:
-        return attach_head(project, node, target, table) if target else detach_head(project, node)
+        return attach_head(project, node, target, table) if target else project
 
     target = head.target if head and head.target else None
     desk.field(
@@ -45,7 +45,6 @@ def _target_field(desk: Desk, node: str, head: Head | None, table: Table) -> Non
         save,
         options=offering(((name,) for name in table.columns), [target]),
         format_func=", ".join,
-        index=None,
         placeholder="Choose a column to predict",
     )
 

@@ -7,7 +7,8 @@ from typing import Any
 import streamlit as st
 
 from components.desk import Desk
-from components.fields import offering
+from components.downloads import project_download
+from components.fields import blank_or, offering, or_none, whole_number
 from components.head_form import head_form
 from components.setting_field import setting_field
 from components.text import aside, heading, notices
@@ -42,6 +43,7 @@ def _glance(desk: Desk) -> None:
         aside(project.description)
     if project.data is None:
         aside("There is no data file, so training makes synthetic data from the graph.")
+    project_download(project)
     st.divider()
     if desk.verdict.answer and desk.verdict.answer.problems:
         notices((problem.message for problem in desk.verdict.answer.problems), "problem")
@@ -103,13 +105,11 @@ def _columns_form(desk: Desk, node: Node) -> None:
     aside(ENCODING_SUMMARIES.get(node.encoding, ""))
     if node.encoding == "ids":
         desk.field(
-            st.number_input,
+            st.text_input,
             "min_count",
             f"{key}/min_count",
-            node.min_count,
-            saving("min_count"),
-            value=None,
-            step=1,
+            blank_or(node.min_count),
+            lambda project, text: saving("min_count")(project, whole_number(text)),
             placeholder="2",
             help="Names in fewer training rows than this count as unknown.",
         )
@@ -144,8 +144,7 @@ def _sharing_field(desk: Desk, node: Node) -> None:
         f"{node.id}/shares",
         node.shares,
         save,
-        options=offering(drawing.shareable(desk.project, node.id), [node.shares]),
-        index=None,
-        placeholder="No other node",
+        options=offering([None, *drawing.shareable(desk.project, node.id)], [node.shares]),
+        format_func=or_none("No other node"),
         help="A shared layer is one layer called twice, so both nodes learn the same weights.",
     )

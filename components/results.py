@@ -9,9 +9,6 @@ from components import services
 from components.charts import loss_curve
 from components.desk import Desk
 from components.text import aside, heading
-from graphbuilder.project.files import project_json
-from graphbuilder.project.schema import Project
-from graphbuilder.project.workspace import portable
 from graphbuilder.training.headlines import Headline, headlines
 from graphbuilder.training.run import Run
 
@@ -76,35 +73,4 @@ def _score(score: Headline) -> str:
         f"<div>Test {score.metric.label}<strong>{score.written(score.score)}</strong>"
         f'<span class="{verdict}" title="Always answering {escape(score.baseline_answer)}">'
         f"{mark} the baseline, {score.written(score.baseline)}</span></div>"
-    )
-
-
-def downloads(run: Run) -> None:
-    files = {
-        run.model_file: "Predicts from your raw columns, in plain Keras.",
-        run.network_file: "The graph exactly as drawn, compiled. It takes encoded inputs.",
-    }
-    for file, purpose in files.items():
-        st.download_button(
-            file.name,
-            file.read_bytes,
-            file.name,
-            "application/octet-stream",
-            help=purpose,
-            on_click="ignore",
-            type="primary" if file == run.model_file else "secondary",
-            icon=":material/download:",
-        )
-    project_download(run.project)
-
-
-def project_download(project: Project) -> None:
-    st.download_button(
-        "project.json",
-        project_json(portable(project)),
-        "project.json",
-        "application/json",
-        help="The drawing and its settings, without your rows. Open it again from Start.",
-        on_click="ignore",
-        icon=":material/download:",
     )

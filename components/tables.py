@@ -14,11 +14,12 @@ SHOWN_ROWS = 200
 def first_rows(table: Table) -> None:
     columns = [column for column in table.columns.values() if column.kind != "array"]
     rows = pd.DataFrame({column.name: column.cells[:SHOWN_ROWS] for column in columns})
-    st.dataframe(rows, hide_index=True, height=320)
+    st.dataframe(rows, hide_index=True)
 
 
 def column_list(table: Table) -> None:
-    st.dataframe(_columns(table), hide_index=True, height=320)
+    widths = {"examples": st.column_config.Column(width="large")}
+    st.dataframe(_columns(table), hide_index=True, column_config=widths)
 
 
 @lru_cache(maxsize=2)

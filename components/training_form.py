@@ -7,7 +7,7 @@ import streamlit as st
 
 from components import services
 from components.desk import Desk, go_to
-from components.fields import offering
+from components.fields import blank_or, offering, whole_number
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.losses import OPTIMIZERS
 from graphbuilder.project.edits import change_training, settle_split
@@ -31,12 +31,12 @@ def training_settings(desk: Desk) -> None:
         optimizers = offering(OPTIMIZERS, [training.optimizer])
         setting(st.selectbox, "Optimizer", "optimizer", options=optimizers)
         setting(number, "Learning rate", "learning_rate", step=0.0005, format="%g")
-        setting(
-            number,
+        desk.field(
+            st.text_input,
             "Patience",
-            "patience",
-            value=None,
-            min_value=0,
+            "training/patience",
+            blank_or(training.patience),
+            lambda project, text: change_training(project, patience=whole_number(text)),
             placeholder="Off",
             help="End when the validation loss has not improved for this many epochs, and keep "
             "the best. Left empty, every epoch runs and the last is kept.",
@@ -48,8 +48,11 @@ def train_button(desk: Desk) -> None:
     if not st.button("Train", type="primary", icon=":material/play_arrow:", key="train"):
         return
     try:
-        if (verdict := desk.verdict.final(desk.project)) and verdict.problems:
-            raise GraphbuilderError(f"It cannot train yet. {verdict.problems[0].message}")
+        with st.spinner("Checking…"):
+            verdict = desk.verdict.final(desk.project)
+        if verdict and verdict.problems:
+            problems = [problem.message for problem in verdict.problems[:3]]
+            raise GraphbuilderError("\n".join(["It cannot train yet.", *problems]))
         desk.apply(settle_split, undoable=False)
         services.workers().train(services.workspace(), desk.key, desk.project)
     except GraphbuilderError as error:

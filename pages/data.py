@@ -7,6 +7,7 @@ import streamlit as st
 
 from components import data_forms, tables
 from components.desk import go_to, open_desk
+from components.downloads import file_download
 from components.text import aside, heading, notice, notices
 from graphbuilder.data.dataset import load_dataset
 from graphbuilder.errors import GraphbuilderError, counted
@@ -31,6 +32,7 @@ with st.container(key="reading"):
     with st.container(horizontal=True, vertical_alignment="center"):
         sizes = counted(table.rows, "row"), counted(len(table.columns), "column")
         heading(Path(data.file).name, ", ".join(sizes))
+        file_download("Download", Path(data.file), "The file, as it came.")
         with st.popover("Replace the file", icon=":material/upload:"):
             data_forms.file_chooser(desk)
         if st.button("Draw the model", type="primary", icon=":material/account_tree:"):

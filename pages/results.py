@@ -3,8 +3,9 @@
 import streamlit as st
 
 from components.desk import open_desk
+from components.downloads import run_downloads
 from components.portrait import diagram
-from components.results import downloads, heads, live, outcome, pick_run
+from components.results import heads, live, outcome, pick_run
 from components.text import aside, heading, notice
 
 desk = open_desk()
@@ -26,7 +27,7 @@ with st.container(key="reading"):
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
             aside(status.message)
-            downloads(run)
+            run_downloads(run)
         outcome(run)
         with st.expander("The diagram of this model"):
             diagram(run.diagram_file.read_text(encoding="utf-8"))

@@ -14,11 +14,12 @@ with st.container(key="reading"):
     with own:
         with st.card("Your own data", icon=":material/table:", caption="A CSV or TSV file."):
             starting.from_data_file()
+        saved = "A project.json that you downloaded before."
+        with st.card("A project file", icon=":material/folder_open:", caption=saved):
+            starting.from_project_file()
         blank = "Only the graph. Training makes up data that it can learn."
         with st.card("A blank canvas", icon=":material/account_tree:", caption=blank):
             starting.from_nothing()
     with ready, st.card("Presets", icon=":material/auto_awesome:", caption="Ready to train."):
         starting.from_presets()
-    with st.expander("Open a project file", icon=":material/folder_open:"):
-        starting.from_project_file()
     starting.earlier_projects()

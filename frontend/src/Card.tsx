@@ -28,20 +28,19 @@ export function Card({ node }: { node: DrawnNode }) {
             )}
           </div>
         )}
-        {(shape || parameters || state === "waiting") && (
-          <div className="card-row">
-            {state === "waiting" && (
-              <span className="card-status">
-                <Icon name="waiting" />
-                waiting
-              </span>
-            )}
-            <span className="card-shape" title={shape}>
-              {shape}
+        {/* Always there, so that a card keeps its height when Keras answers. */}
+        <div className="card-row">
+          {state === "waiting" && (
+            <span className="card-status">
+              <Icon name="waiting" />
+              waiting
             </span>
-            <span className="card-parameters">{parameters}</span>
-          </div>
-        )}
+          )}
+          <span className="card-shape" title={shape}>
+            {shape}
+          </span>
+          <span className="card-parameters">{parameters}</span>
+        </div>
         {state === "unused" && (
           <div className="card-status">
             <Icon name="unused" />

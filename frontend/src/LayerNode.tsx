@@ -1,5 +1,5 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
-import { memo, type PointerEvent } from "react";
+import { type MouseEvent, memo, type PointerEvent } from "react";
 import { Card } from "./Card";
 import { type FlowNode, portsOf, portX, spread } from "./graph";
 
@@ -8,6 +8,8 @@ const HANDLE = {
   isConnectableEnd: false,
   // React Flow listens on the shadow root, and would miss a wire let go outside the canvas.
   onPointerDown: (event: PointerEvent) => event.currentTarget.setPointerCapture(event.pointerId),
+  // Holding the pointer makes the drag end in a click, which would select the wire's origin.
+  onClick: (event: MouseEvent) => event.stopPropagation(),
 };
 
 export const LayerNode = memo(({ id, data }: NodeProps<FlowNode>) => {

@@ -15,7 +15,12 @@ export function tidy(nodes: FlowNode[]): Positions {
   for (const wire of wiresOf(nodes.map((node) => node.data))) {
     graph.setEdge(wire.source, wire.target, {});
   }
-  layout(graph);
+  // A first input goes to the left of a second, so that their wires need not cross.
+  const constraints = nodes.flatMap(({ data }) => {
+    const inputs = [...new Set(data.inputs)].filter((id) => graph.hasNode(id));
+    return inputs.slice(1).map((right, index) => ({ left: inputs[index] ?? right, right }));
+  });
+  layout(graph, { constraints });
   return Object.fromEntries(
     nodes.map(({ id }) => {
       const { x, y, width, height } = graph.node(id);

@@ -1,0 +1,44 @@
+"""The files that a user takes away."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from graphbuilder.project.files import project_json
+from graphbuilder.project.schema import Project
+from graphbuilder.project.workspace import portable
+from graphbuilder.training.run import Run
+
+ICON = ":material/download:"
+
+
+def run_downloads(run: Run) -> None:
+    model, network = run.model_file, run.network_file
+    file_download(model.name, model, "Predicts from your raw columns, in plain Keras.", main=True)
+    file_download(network.name, network, "The graph as drawn, compiled. It takes encoded inputs.")
+    project_download(run.project)
+
+
+def file_download(label: str, file: Path, purpose: str, main: bool = False) -> None:
+    st.download_button(
+        label,
+        file.read_bytes,
+        file.name,
+        "application/octet-stream",
+        help=purpose,
+        on_click="ignore",
+        type="primary" if main else "secondary",
+        icon=ICON,
+    )
+
+
+def project_download(project: Project) -> None:
+    st.download_button(
+        "project.json",
+        project_json(portable(project)),
+        "project.json",
+        "application/json",
+        help="The drawing and its settings, without your rows. Open it again from Start.",
+        on_click="ignore",
+        icon=ICON,
+    )
