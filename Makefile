@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CANVAS := $(shell find frontend -name node_modules -prune -o -type f -print)
+
+.PHONY: run test check browser
+
+run: .venv/installed
+	$(BIN)/graphbuilder app $(ARGS)
+
+test: .venv/dev-installed browser
+	$(BIN)/python -m pytest $(ARGS)
+
+check: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# Installing also builds the canvas, so a change to its source installs again.
+.venv/installed: pyproject.toml $(CANVAS) | $(BIN)/python
+	$(BIN)/python -m pip install --editable .
+	touch $@
+
+.venv/dev-installed: pyproject.toml $(CANVAS) | $(BIN)/python
+	$(BIN)/python -m pip install --editable '.[dev]'
+	touch $@ .venv/installed
+
+# The Chromium on the PATH, else Debian's (as root, in a container), else Playwright's own.
+browser: .venv/dev-installed
+	@command -v chromium >/dev/null \
+	  || { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release \
+	       && apt-get update && apt-get install --yes --no-install-recommends chromium; } \
+	  || $(BIN)/playwright install --only-shell $$([ "$$(id -u)" = 0 ] && echo --with-deps) chromium
