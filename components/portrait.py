@@ -17,7 +17,7 @@ def portrait(desk: Desk, view: str) -> None:
         elif view == "Diagram":
             diagram(picture.diagram)
         else:
-            st.code(picture.summary, language=None, width="content")
+            st.code(picture.summary, language=None, width=780)
 
 
 def diagram(svg: str) -> None:

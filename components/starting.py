@@ -1,6 +1,7 @@
 """The ways into a project: a file, a preset, a blank canvas, or one from before."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -25,11 +26,11 @@ def from_data_file() -> None:
 
 
 def from_presets() -> None:
-    for name, preset in all_presets().items():
-        heading(preset.project.name)
-        aside(preset.project.description)
-        if st.button(f"Open {name}", key=f"preset-{name}"):
-            _open("build", lambda: preset.add_to(workspace()))  # noqa: B023, as it is called now.
+    with st.grid(2, min_column_width=300):
+        for name, preset in all_presets().items():
+            with st.card(preset.project.name, caption=preset.project.description):
+                if st.button(f"Open {name}"):
+                    _open("build", partial(preset.add_to, workspace()))
 
 
 def from_nothing() -> None:

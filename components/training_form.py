@@ -24,7 +24,8 @@ def training_settings(desk: Desk) -> None:
         shown = getattr(training, name)
         desk.field(widget, label, f"training/{name}", shown, save, **options)
 
-    with st.popover("Training settings", icon=":material/tune:"), st.grid(2, width=340):
+    panel = st.popover("Training settings", icon=":material/tune:")
+    with panel, st.grid(2, min_column_width=150, width=360):
         number = st.number_input
         setting(number, "Epochs", "epochs", min_value=1, help="Passes over the training rows.")
         setting(number, "Batch size", "batch_size", min_value=1, help="Rows in each step.")

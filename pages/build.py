@@ -15,7 +15,7 @@ desk.verdict.follow(desk.project)
 with st.container(horizontal=True, vertical_alignment="center"):
     views = ("Canvas", "Diagram", "Summary")
     view = st.segmented_control(
-        "View", views, default="Canvas", required=True, label_visibility="collapsed"
+        "View", views, default="Canvas", required=True, key="view", label_visibility="collapsed"
     )
     standing(desk)
     training_settings(desk)

@@ -10,16 +10,15 @@ with st.container(key="reading"):
         "Wire layers on a canvas, train them on your own file, and leave with a `.keras` file "
         "that predicts in plain Keras. Everything stays on this computer."
     )
-    own, ready = st.columns(2)
-    with own:
+    with st.grid(3, min_column_width=260):
         with st.card("Your own data", icon=":material/table:", caption="A CSV or TSV file."):
             starting.from_data_file()
+        blank = "Training makes up data that the graph can learn."
+        with st.card("A blank canvas", icon=":material/account_tree:", caption=blank):
+            starting.from_nothing()
         saved = "A project.json that you downloaded before."
         with st.card("A project file", icon=":material/folder_open:", caption=saved):
             starting.from_project_file()
-        blank = "Only the graph. Training makes up data that it can learn."
-        with st.card("A blank canvas", icon=":material/account_tree:", caption=blank):
-            starting.from_nothing()
-    with ready, st.card("Presets", icon=":material/auto_awesome:", caption="Ready to train."):
-        starting.from_presets()
+    st.subheader("Presets", anchor=False)
+    starting.from_presets()
     starting.earlier_projects()
