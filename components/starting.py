@@ -8,7 +8,7 @@ import streamlit as st
 
 from components.desk import go_to
 from components.services import workspace
-from components.text import aside, heading, notice
+from components.text import heading, notice
 from graphbuilder.data.intake import with_upload
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.presets import all_presets
