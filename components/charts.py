@@ -32,5 +32,7 @@ def loss_curve(history: pd.DataFrame, head: str, kept: int | None, key: str) -> 
         xaxis={"title": "epoch", "dtick": 1 if few else None},
         yaxis={"title": "loss, in training units"},
     )
+    if history.empty:
+        figure.update_xaxes(showticklabels=False).update_yaxes(showticklabels=False)
     description = f"Training and validation loss of {head}, by epoch"
     st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=description)

@@ -10,7 +10,7 @@ type WireData = WireEnd & {
 };
 
 /** The width is that of `.card`. The height is a plain card's, for nodes not yet measured. */
-export const CARD = { width: 192, height: 62 };
+export const CARD = { width: 212, height: 62 };
 
 const LANE_WIDTH = 26;
 
