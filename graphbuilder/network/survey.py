@@ -132,6 +132,7 @@ class Survey:
         if target := self.targets.get(head.node):
             targets.check_shape(head, target, found, ending)
             targets.check_metrics(head, target)
+            targets.check_name(head.node, self.targets)
 
     def _check_something_learns(self) -> None:
         if self.heads and not self.wiring.weights().total() and not self.problems():

@@ -38,7 +38,7 @@ def synthesize(project: Project, arguments: dict[str, Arguments]) -> tuple[Proje
             # Keras starts a table so near zero that ids would have no say beside other inputs.
             layer.embeddings.assign(random.standard_normal(layer.embeddings.shape, "float32"))
     inputs = _inputs(project, teacher, random)
-    outputs = teacher.predict(inputs, batch_size=512, verbose=0)
+    outputs = _outputs(teacher, inputs)
 
     columns = [Column(name, "array", values) for name, values in inputs.items()]
     for name in inputs:
@@ -77,6 +77,15 @@ def _inputs(project: Project, teacher: keras.Model, random: Generator) -> dict[s
             values = _numbers(rows, prod(shape), random)
         inputs[name] = values.reshape(rows, *shape).astype(dtype)
     return inputs
+
+
+def _outputs(teacher: keras.Model, inputs: dict[str, Array]) -> dict[str, Array]:
+    rows = len(next(iter(inputs.values())))
+    slices = [
+        teacher({name: values[start : start + FEWEST_ROWS] for name, values in inputs.items()})
+        for start in range(0, rows, FEWEST_ROWS)
+    ]
+    return {head: np.concatenate([part[head] for part in slices]) for head in slices[0]}
 
 
 def _numbers(rows: int, width: int, random: Generator) -> Array:

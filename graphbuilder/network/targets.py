@@ -204,6 +204,20 @@ def check_metrics(head: Head, target: AnyTarget) -> None:
             )
 
 
+def check_name(name: str, targets: dict[str, AnyTarget]) -> None:
+    """Predictions join a head's name to its targets and classes, which may spell another head."""
+    for other, target in targets.items():
+        endings = target.columns if len(target.columns) > 1 else ()
+        if isinstance(target, Classes) and isinstance(targets[name], Classes):
+            endings = target.classes if len(target.classes) > 2 else ()
+        for ending in endings:
+            if name == f"{other}_{ending}":
+                raise GraphbuilderError(
+                    f"The predictions of `{name}`, and those of `{other}` for `{ending}`, would "
+                    "be in columns of the same name. Rename the node."
+                )
+
+
 def check_leak(node: Node, head: Head, dataset: Dataset) -> None:
     """A target that an Input reads, directly or through derived columns, gives itself away."""
     for target in head.target:

@@ -148,6 +148,16 @@ HEADS = {
     "a misspelt loss": (ending("price", "hubber"), "y", ["Did you mean `huber`?"]),
     "accuracy of a number": (ending("price", "mse", metrics="accuracy"), "y", ["`accuracy`"]),
     "a positive class never seen": (ending("sold", "bce", positive="maybe"), "y", ["`maybe`"]),
+    "a head named like another's target": (
+        [*ending(["price", "change"], "mse"), dense("y_price", "x"), head("y_price", "rooms")],
+        "y_price",
+        ["`y` for `price`", "Rename"],
+    ),
+    "a head named like another's class": (
+        [*ending("town", SPARSE), dense("y_Oak", "x"), head("y_Oak", "sold", "bce")],
+        "y_Oak",
+        ["`y` for `Oak`", "Rename"],
+    ),
     "reconstructing a layer": (
         [X, dense("y", "x", 3), head("y", reconstructs="y")],
         "y",
