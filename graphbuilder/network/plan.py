@@ -33,6 +33,7 @@ class Plan:
     fitted: Fitted
     arguments: dict[str, Arguments]
     """For each node of the model, in order: its layer's arguments, with the blanks filled."""
+    parameters: int
 
     @property
     def heads(self) -> dict[str, Head]:

@@ -36,7 +36,7 @@ def make_plan(project: Project, frame: pd.DataFrame | None = None) -> Plan:
         targets=scale_targets(graph, survey.heads, targets, dataset),
         rows_at_once=_rows_at_once(survey.wiring),
     )
-    return Plan(project, dataset, fitted, arguments)
+    return Plan(project, dataset, fitted, arguments, survey.wiring.weights().total())
 
 
 def _passed(project: Project, data: pd.DataFrame | Dataset | None) -> Survey:

@@ -23,7 +23,9 @@ from graphbuilder.training.scores import Scorer, Scores
 
 SLICE_SECONDS = 0.3
 XLA_STEPS = 2500
-"""From about this many steps on, XLA saves more time than it takes to compile."""
+"""From about this many steps of a small network on, XLA saves more than it takes to compile."""
+XLA_WEIGHTS = 250_000
+"""With each so many weights, XLA saves that much again on a step. See `docs/speed.md`."""
 
 
 class Learner(keras.Model):
@@ -35,7 +37,8 @@ class Learner(keras.Model):
 
 def xla_pays(plan: Plan) -> bool:
     training = plan.project.training
-    return training.epochs * ceil(plan.dataset.training.sum() / training.batch_size) >= XLA_STEPS
+    steps = training.epochs * ceil(plan.dataset.training.sum() / training.batch_size)
+    return steps * (1 + plan.parameters / XLA_WEIGHTS) >= XLA_STEPS
 
 
 class Loop:

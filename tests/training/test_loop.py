@@ -12,7 +12,7 @@ from graphbuilder.data.split import VALIDATION
 from graphbuilder.network.planning import make_plan
 from graphbuilder.training import loop as looping
 from graphbuilder.training.loop import XLA_STEPS, Loop, xla_pays
-from tests.network.graphs import dense, head, layer, project, reads, sharing
+from tests.network.graphs import dense, head, layer, project, reads, shaped, sharing
 
 TRAINING_ROWS, BATCH, EPOCHS = 70, 16, 3
 """Four full batches, and a last one of 6 rows."""
@@ -168,3 +168,12 @@ def test_xla_is_kept_for_runs_with_enough_steps():
     rows = games(False)
     assert not xla_pays(planned(rows, epochs=XLA_STEPS // 5 - 1))
     assert xla_pays(planned(rows, epochs=XLA_STEPS // 5 + 1))
+
+
+def test_xla_pays_in_fewer_steps_on_a_large_network():
+    def plan(ids):
+        table = layer("Embedding", "y", "x", input_dim=ids, output_dim=8)
+        return make_plan(project(shaped("x", 1), table, head("y"), epochs=5))
+
+    assert not xla_pays(plan(10))
+    assert xla_pays(plan(500_000))

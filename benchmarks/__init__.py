@@ -1,0 +1,1 @@
+"""Timings of the epoch loop. `docs/speed.md` has the commands and the figures."""
