@@ -22,9 +22,9 @@ from graphbuilder.training.examples import SLICE_VALUES, Examples
 from graphbuilder.training.scores import Scorer, Scores
 
 SLICE_SECONDS = 0.3
-XLA_STEPS = 2500
+XLA_STEPS = 4000
 """From about this many steps of a small network on, XLA saves more than it takes to compile."""
-XLA_WEIGHTS = 250_000
+XLA_WEIGHTS = 50_000
 """With each so many weights, XLA saves that much again on a step. See `docs/speed.md`."""
 
 

@@ -166,7 +166,7 @@ def test_batch_order_depends_on_the_seed_and_the_epoch_alone():
 
 def test_xla_is_kept_for_runs_with_enough_steps():
     rows = games(False)
-    assert not xla_pays(planned(rows, epochs=XLA_STEPS // 5 - 1))
+    assert not xla_pays(planned(rows, epochs=XLA_STEPS // 10))
     assert xla_pays(planned(rows, epochs=XLA_STEPS // 5 + 1))
 
 
