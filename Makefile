@@ -16,15 +16,18 @@ check: .venv/dev-installed
 	$(BIN)/mypy
 	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+.venv/created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	  "graphbuilder needs Python 3.11 or later. Name one: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv --clear .venv
+	touch $@
 
 # Installing also builds the canvas, so a change to its source installs again.
-.venv/installed: pyproject.toml $(CANVAS) | $(BIN)/python
+.venv/installed: pyproject.toml $(CANVAS) | .venv/created
 	$(BIN)/python -m pip install --editable .
 	touch $@
 
-.venv/dev-installed: pyproject.toml $(CANVAS) | $(BIN)/python
+.venv/dev-installed: pyproject.toml $(CANVAS) | .venv/created
 	$(BIN)/python -m pip install --editable '.[dev]'
 	touch $@ .venv/installed
 

@@ -8,7 +8,7 @@ from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network import drawing
 from graphbuilder.network.flow import layer_type
 from graphbuilder.network.layers import LAYERS
-from graphbuilder.network.losses import LOSSES
+from graphbuilder.network.losses import known_loss
 from graphbuilder.network.verdict import NodeFacts
 from graphbuilder.project.edits import free_id, move_nodes
 from graphbuilder.project.graph import Graph
@@ -82,5 +82,5 @@ def _node(graph: Graph, node: Node, head: Head | None, facts: NodeFacts) -> Draw
     }
 
 
-def _short(loss: str) -> str:
-    return (LOSSES[loss].short or loss) if loss in LOSSES else loss
+def _short(name: str) -> str:
+    return (loss.short or loss.name) if (loss := known_loss(name)) else name

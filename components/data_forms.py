@@ -9,7 +9,7 @@ from components.desk import Desk
 from components.fields import offering, or_none
 from components.services import workspace
 from components.text import aside
-from graphbuilder.data.derived import derive, formula
+from graphbuilder.data.derived import derive, formula, right_side
 from graphbuilder.data.intake import with_upload
 from graphbuilder.data.table import Table
 from graphbuilder.project import edits
@@ -18,11 +18,9 @@ from graphbuilder.project.schema import (
     Data,
     Derived,
     Kind,
-    Operand,
     Operator,
     Project,
     Split,
-    Text,
 )
 
 SPLITS = {"Shuffled": None, "Stratified": "stratify", "In time order": "time", "In groups": "group"}
@@ -74,7 +72,9 @@ def derived_columns(desk: Desk, data: Data, table: Table) -> None:
         return
 
     def add(project: Project) -> Project:
-        column = Derived(name=name, left=str(left), op=op, right=_operand(str(right), table))
+        column = Derived(
+            name=name, left=str(left), op=op, right=right_side(table, str(left), str(right))
+        )
         derive(table, column)
         return edits.add_derived(project, column)
 
@@ -83,15 +83,6 @@ def derived_columns(desk: Desk, data: Data, table: Table) -> None:
     else:
         desk.refusal = "A derived column needs both of its sides, and a name."
     st.rerun()
-
-
-def _operand(typed: str, table: Table) -> Operand:
-    if typed in table.columns:
-        return typed
-    try:
-        return float(typed)
-    except ValueError:
-        return Text(text=typed)
 
 
 def split_fields(desk: Desk, data: Data, table: Table) -> None:

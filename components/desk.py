@@ -25,6 +25,7 @@ class Desk:
         self.selected: str | None = None
         self.refusal: str | None = None
         """Why the last edit was not made."""
+        self.wants_training = False
         self.verdict = Inquiry(services.workers().check)
         self.portrait = Inquiry(services.workers().portray)
 
@@ -92,6 +93,7 @@ def open_desk() -> Desk:
             raise GraphbuilderError("No project is open yet.")
         if desk is None or desk.key != key:
             desk = st.session_state["desk"] = Desk(key)
+        desk.editor.refresh()
     except GraphbuilderError as error:
         notice(str(error), "problem" if key else "hint")
         st.page_link("pages/start.py", label="Choose a file or a preset", icon=":material/home:")

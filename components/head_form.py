@@ -11,7 +11,7 @@ from components.fields import offering
 from components.text import aside, heading
 from graphbuilder.data.table import Table
 from graphbuilder.network.drawing import attach_head, change_loss, detach_head
-from graphbuilder.network.losses import LOSSES
+from graphbuilder.network.losses import LOSSES, known_loss
 from graphbuilder.project.edits import change_head
 from graphbuilder.project.schema import Head, Project
 
@@ -53,14 +53,15 @@ def _loss_fields(desk: Desk, head: Head) -> None:
     def saving(name: str) -> Callable[[Project, Any], Project]:
         return lambda project, value: change_head(project, head.node, **{name: value})
 
-    key, loss = f"{head.node}/head", LOSSES.get(head.loss)
+    key, loss = f"{head.node}/head", known_loss(head.loss)
+    shown = loss.name if loss else head.loss
     desk.field(
         st.selectbox,
         "Loss",
         f"{key}/loss",
-        head.loss,
+        shown,
         lambda project, name: change_loss(project, head.node, name),
-        options=offering(LOSSES, [head.loss]),
+        options=offering(LOSSES, [shown]),
         help="\n".join(f"- `{loss.name}`: {loss.summary}" for loss in LOSSES.values()),
     )
     with st.container(horizontal=True, gap="xsmall"):

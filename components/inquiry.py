@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from pathlib import Path
+from threading import Lock
 from typing import Generic, TypeVar
 
 import streamlit as st
 
 from graphbuilder.project.edits import unplaced
 from graphbuilder.project.schema import Project
+from graphbuilder.training.workers import failure
 
 Answer = TypeVar("Answer")
 PATIENCE_SECONDS = 0.12
@@ -18,11 +21,13 @@ class Inquiry(Generic[Answer]):
 
     def __init__(self, ask: Callable[[Project], Future[Answer]]) -> None:
         self._ask = ask
-        self._pending: tuple[Project, Future[Answer]] | None = None
-        self._answered: Project | None = None
+        # A page's run may still be here when the next one arrives.
+        self._lock = Lock()
+        self._pending: tuple[object, Future[Answer]] | None = None
+        self._answered: object = None
         self.answer: Answer | None = None
         """The latest answer, which may be about the project as it was a moment ago."""
-        self.failure: BaseException | None = None
+        self.failure: str | None = None
 
     @property
     def current(self) -> bool:
@@ -30,24 +35,23 @@ class Inquiry(Generic[Answer]):
 
     def follow(self, project: Project) -> None:
         """Catch up with `project`. If that takes a while, the page is drawn again afterwards."""
-        self._catch_up(unplaced(project))
+        with self._lock:
+            awaited = self._catch_up(unplaced(project))
         with st.container(key=f"unseen-{id(self)}"):
-            if self._pending:
-                _rerun_when_done(self._pending[1])
+            if awaited:
+                _rerun_when_done(awaited)
 
-    def final(self, project: Project) -> Answer | None:
-        """The answer about `project`, however long it takes."""
-        self._catch_up(unplaced(project), patience=None)
-        return self.answer
-
-    def _catch_up(self, project: Project, patience: float | None = PATIENCE_SECONDS) -> None:
-        while self._pending or self._answered != project:
-            asked, future = self._pending = self._pending or (project, self._ask(project))
-            if not wait([future], patience).done:
-                return
-            self.failure = future.exception()
-            self.answer = None if self.failure else future.result()
+    def _catch_up(self, project: Project) -> Future[Answer] | None:
+        # An upload can supply a missing file and leave the project as it was.
+        question = (project, [Path(file).exists() for file in project.files])
+        while self._pending or self._answered != question:
+            asked, future = self._pending = self._pending or (question, self._ask(project))
+            if not wait([future], PATIENCE_SECONDS).done:
+                return future
+            error = future.exception()
+            self.answer, self.failure = (None, failure(error)) if error else (future.result(), None)
             self._answered, self._pending = asked, None
+        return None
 
 
 @st.fragment(run_every=0.1)

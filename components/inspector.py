@@ -47,6 +47,8 @@ def _glance(desk: Desk) -> None:
     st.divider()
     if desk.verdict.answer and desk.verdict.answer.problems:
         notices((problem.message for problem in desk.verdict.answer.problems), "problem")
+        if absent := drawing.absentees(project):
+            desk.button("Remove what leads nowhere", partial(drawing.erase, nodes=absent))
     elif project.nodes:
         aside("Click a node to set it up, or to attach a head: a target for it to learn.")
 

@@ -12,12 +12,14 @@ def portrait(desk: Desk, view: str) -> None:
         picture = desk.portrait.answer
         if not desk.portrait.current:
             aside("Asking Keras…")
+        elif desk.portrait.failure:
+            notice(desk.portrait.failure, "problem")
         elif picture is None:
             notice("Keras cannot build this graph yet. Its problems are on the canvas.", "hint")
         elif view == "Diagram":
             diagram(picture.diagram)
         else:
-            st.code(picture.summary, language=None, width=780)
+            st.code(picture.summary, language=None, width=820)
 
 
 def diagram(svg: str) -> None:

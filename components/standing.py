@@ -12,7 +12,7 @@ def standing(desk: Desk) -> None:
 def _state(desk: Desk) -> str:
     verdict = desk.verdict.answer
     if failure := desk.verdict.failure:
-        return f"The checks broke off with a {type(failure).__name__}. The drawing is saved."
+        return f"The drawing is saved, but it cannot be checked. {failure}"
     if verdict is None:
         return "Loading Keras…"
     facts = [counted(verdict.parameters, "parameter")] if verdict.parameters else []

@@ -1,6 +1,7 @@
 """The training settings, and the button that starts a run."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,7 +11,7 @@ from components.desk import Desk, go_to
 from components.fields import blank_or, offering, whole_number
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.losses import OPTIMIZERS
-from graphbuilder.project.edits import change_training, settle_split
+from graphbuilder.project.edits import change_training, pinning_split
 from graphbuilder.project.schema import Project
 
 
@@ -46,18 +47,20 @@ def training_settings(desk: Desk) -> None:
 
 
 def train_button(desk: Desk) -> None:
-    if not st.button("Train", type="primary", icon=":material/play_arrow:", key="train"):
+    # The wish outlasts the click, as the checks may still be under way.
+    wish = partial(setattr, desk, "wants_training", True)
+    icon = "spinner" if desk.wants_training else ":material/play_arrow:"
+    st.button("Train", type="primary", icon=icon, key="train", on_click=wish)
+    if not (desk.wants_training and desk.verdict.current):
         return
+    desk.wants_training = False
     try:
-        with st.spinner("Checking…"):
-            verdict = desk.verdict.final(desk.project)
-        if verdict and verdict.problems:
-            problems = [problem.message for problem in verdict.problems[:3]]
-            raise GraphbuilderError("\n".join(["It cannot train yet.", *problems]))
-        desk.apply(settle_split, undoable=False)
+        if desk.verdict.answer and (problems := desk.verdict.answer.problems):
+            sentences = [problem.message for problem in problems[:3]]
+            raise GraphbuilderError("\n".join(["It cannot train yet.", *sentences]))
+        desk.editor.apply(pinning_split(desk.project), undoable=False)
         services.workers().train(services.workspace(), desk.key, desk.project)
     except GraphbuilderError as error:
         desk.refusal = str(error)
         st.rerun()
-    desk.refusal = None
     go_to("results", desk.key)

@@ -1,6 +1,7 @@
 """Derived columns. One formula serves the table, in NumPy, and `model.keras`, in Keras ops."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -128,6 +129,16 @@ def lineage(names: Iterable[str], derived: Iterable[Derived]) -> set[str]:
     """These columns, and every column that they are derived from."""
     operands = {column.name: column.columns for column in derived}
     return reached(list(names), lambda name: operands.get(name, ()))
+
+
+def right_side(table: Table, left: str, typed: str) -> Operand:
+    """What a person means by `typed`, next to the column `left`."""
+    if typed in table.columns:
+        return typed
+    with suppress(ValueError):
+        if table[left].is_numeric:
+            return float(typed)
+    return Text(text=typed)
 
 
 def formula(column: Derived) -> str:

@@ -71,9 +71,9 @@ def file_sheet(path: Path, like: Reading | None) -> Sheet:
 
 
 def _content(path: Path) -> bytes:
-    if path.is_dir():
-        raise GraphbuilderError("it is a folder. Name a CSV file in it.")
     try:
+        if path.is_dir():
+            raise GraphbuilderError("it is a folder. Name a CSV file in it.")
         with pa.input_stream(path) as stream:
             return stream.read()
     except FileNotFoundError as error:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import Field
 
 from graphbuilder.errors import GraphbuilderError, suggestion
 from graphbuilder.project.schema import CellFormat, Kind, Value
@@ -28,7 +29,7 @@ class Reading(Value):
     """How a file was read, so that next week's file can be read the same way."""
 
     header: bool = True
-    columns: dict[str, ColumnReading] = {}
+    columns: dict[str, ColumnReading] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Column:
     @cached_property
     def missing(self) -> Array:
         if self.kind == "array":
-            return ~np.isfinite(self.values).reshape(len(self.values), -1).all(axis=1)
+            return np.asarray(~np.isfinite(self.values).reshape(len(self.values), -1).all(axis=1))
         return np.isnan(self.values) if self.is_numeric else self.values == ""
 
     @cached_property

@@ -8,14 +8,14 @@ from graphbuilder.network.silence import silence
 
 def load_keras() -> None:
     """Call this before importing pandas: on macOS, the other order can hang TensorFlow."""
-    os.environ.setdefault("KERAS_BACKEND", "tensorflow")
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    # TensorFlow announces itself before it has read its log level.
-    with silence():
-        import keras
-
-    if keras.backend.backend() != "tensorflow":
+    if (backend := os.environ.setdefault("KERAS_BACKEND", "tensorflow")) == "tensorflow":
+        os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+        # TensorFlow announces itself before it has read its log level.
+        with silence():
+            import keras
+        backend = keras.backend.backend()
+    if backend != "tensorflow":
         raise GraphbuilderError(
-            f"Keras is set to its `{keras.backend.backend()}` backend, but graphbuilder trains "
-            "on TensorFlow. Set the environment variable KERAS_BACKEND to `tensorflow`."
+            f"Keras is set to its `{backend}` backend, but graphbuilder trains on TensorFlow. "
+            "Set the environment variable KERAS_BACKEND to `tensorflow`."
         )

@@ -1,5 +1,8 @@
 """The model as Keras shows it: the `plot_model` picture and the summary."""
 
+import os
+from unittest.mock import patch
+
 import keras
 import pygraphviz
 
@@ -8,6 +11,8 @@ from graphbuilder.network.survey import Survey
 from graphbuilder.network.verdict import Portrait
 from graphbuilder.network.weightless import weightless
 from graphbuilder.project.schema import Project
+
+SUMMARY_WIDTH = 96
 
 
 def portray(project: Project) -> Portrait | None:
@@ -32,5 +37,7 @@ def diagram(model: keras.Model) -> str:
 
 def summary(model: keras.Model) -> str:
     lines: list[str] = []
-    model.summary(print_fn=lambda text, **_: lines.append(text), line_length=88)
+    # Keras prints through Rich, which cuts the table off at the terminal's width.
+    with patch.dict(os.environ, COLUMNS=str(SUMMARY_WIDTH + 2)):
+        model.summary(print_fn=lambda text, **_: lines.append(text), line_length=SUMMARY_WIDTH)
     return "\n".join(lines)

@@ -6,12 +6,13 @@ They fill in what a person would choose next, and never change what that person 
 from collections.abc import Collection
 
 import numpy as np
+from pydantic import JsonValue
 
 from graphbuilder.data.table import Column, Table
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.flow import activation, layer_type
 from graphbuilder.network.layers import DENSE, EMBEDDING, INPUT, LAYERS, unknown_type
-from graphbuilder.network.losses import LOSSES, Loss, find_loss
+from graphbuilder.network.losses import LOSSES, Loss, find_loss, known_loss
 from graphbuilder.project import edits
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import UNWIRED, Head, Node, Position, Project
@@ -56,9 +57,17 @@ def erase(
             hole = [UNWIRED] if layer and len(node.inputs) == len(layer.ports) else []
             kept = (hole if gone else [s] for s, gone in zip(node.inputs, cut, strict=True))
             project = edits.set_inputs(project, name, (s for part in kept for s in part))
-    for name in graph.nodes.keys() & set(nodes):
-        project = edits.remove_node(project, name)
+    for name in nodes:
+        remove = edits.remove_node if name in graph.nodes else edits.remove_head
+        project = remove(project, name)
     return project
+
+
+def absentees(project: Project) -> set[str]:
+    """The names that wires or heads refer to, but that no node has. `erase` clears them."""
+    named = {source for node in project.nodes for source in node.inputs}
+    named |= {head.node for head in project.heads}
+    return named - {UNWIRED, *(node.id for node in project.nodes)}
 
 
 def shareable(project: Project, name: str) -> list[str]:
@@ -83,6 +92,8 @@ def attach_head(
         if loss.classes:
             project = edits.settle_split(project, stratify=target[0])
     head = Head(node=name, target=target, loss=loss.name, weight=earlier.weight if earlier else 1)
+    if earlier and (chosen := known_loss(earlier.loss)) and chosen.task == loss.task:
+        loss, head = chosen, earlier.changed(target=target, positive=None)
     return edits.set_head(_suit_layer(project, name, loss), head)
 
 
@@ -112,25 +123,26 @@ def change_loss(project: Project, name: str, loss: str) -> Project:
 
 
 def detach_head(project: Project, name: str) -> Project:
-    node = project.node(name)
-    if node.type == DENSE.name and "units" not in node.params:
+    project = _suit_layer(project, name, None)
+    if project.node(name).type == DENSE.name and "units" not in project.node(name).params:
         project = edits.set_param(project, name, "units", DENSE.start["units"])
     return edits.remove_head(project, name)
 
 
-def _suit_layer(project: Project, name: str, loss: Loss) -> Project:
+def _suit_layer(project: Project, name: str, loss: Loss | None) -> Project:
     """A Dense that only answers gets the size and activation for its loss, unless it was set."""
     graph, params = Graph(project), project.node(name).params
     if project.node(name).type != DENSE.name or graph.consumers[name] or graph.calls(name)[1:]:
         return project
 
-    def suited(loss: Loss) -> dict[str, int | str | None]:
-        units = SYNTHETIC_CLASSES if loss.activation == "softmax" else 1
+    def suited(loss: Loss | None) -> dict[str, JsonValue]:
+        if loss is None:
+            return DENSE.start
+        units = SYNTHETIC_CLASSES if loss.task == "several classes" else 1
         ending = None if loss.activation == "linear" else loss.activation
         return {"units": None if project.data else units, "activation": ending}
 
-    earlier = LOSSES.get(head.loss) if (head := project.head(name)) else None
-    given = suited(earlier) if earlier else DENSE.start
+    given = suited(known_loss(head.loss) if (head := project.head(name)) else None)
     for param, value in suited(loss).items():
         if params.get(param) == given[param]:
             project = edits.set_param(project, name, param, value)

@@ -100,6 +100,7 @@ class LayerType:
 
 
 def _initializer(name: str, default: str) -> Setting:
+    choices: tuple[str, ...]
     choices = ("glorot_uniform", "glorot_normal", "he_uniform", "he_normal", "lecun_uniform")
     choices += ("lecun_normal", "uniform", "random_uniform", "random_normal", "zeros", "ones")
     help = "How the weights are drawn before training."

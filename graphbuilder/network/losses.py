@@ -26,6 +26,12 @@ class Loss:
     """Whether a negative answer makes it NaN."""
 
     @property
+    def task(self) -> Literal["numbers", "two classes", "several classes"]:
+        if self.classes is None:
+            return "numbers"
+        return "two classes" if self.classes == "binary" else "several classes"
+
+    @property
     def activation(self) -> str:
         """The activation that suits it best."""
         if self.classes:
@@ -126,10 +132,14 @@ OPTIMIZERS = {
 }
 
 
+def known_loss(name: str) -> Loss | None:
+    spelt = (loss for loss in LOSSES.values() if _key(name) in (_key(loss.name), loss.short))
+    return next(spelt, None) if name else None
+
+
 def find_loss(name: str) -> Loss:
-    for loss in LOSSES.values():
-        if name and _key(name) in (_key(loss.name), loss.short):
-            return loss
+    if loss := known_loss(name):
+        return loss
     raise GraphbuilderError(f"There is no loss `{name}`. {suggestion(name, LOSSES)}")
 
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from threading import RLock
 
 from pydantic import ValidationError
@@ -15,25 +16,38 @@ UNDO_DEPTH = 500
 
 
 class Editor:
-    def __init__(self, project: Project, save: Callable[[Project], None]) -> None:
-        self.project = project
+    def __init__(self, load: Callable[[], Project], save: Callable[[Project], None]) -> None:
+        self.project = load()
         self.past: deque[Project] = deque(maxlen=UNDO_DEPTH)
         self.future: deque[Project] = deque()
-        self._save = save
+        self._load, self._save = load, save
         self._lock = RLock()
 
+    def refresh(self) -> None:
+        """Take up what another program has saved. If the file is unreadable, go on without it."""
+        with self._lock, suppress(GraphbuilderError):
+            if (saved := self._load()) != self.project:
+                self.past.append(self.project)
+                self.project = saved
+
     def apply(self, edit: Edit, *, undoable: bool = True) -> None:
-        """Apply an edit. If it is refused, or cannot be saved, nothing changes."""
+        """Apply an edit. If it is refused, or cannot be saved, nothing changes.
+
+        One that is not undoable is made to the earlier and later versions too.
+        """
         with self._lock:
+            self.refresh()
             before = self.project
             try:
                 after = edit(before)
             except ValidationError as error:
                 raise GraphbuilderError(explained(error)) from None
-            if after == before:
-                return
-            self._become(after)
-            if undoable:
+            if after != before:
+                self._become(after)
+            if not undoable:
+                self.past = deque(map(edit, self.past), UNDO_DEPTH)
+                self.future = deque(map(edit, self.future))
+            elif after != before:
                 self.past.append(before)
                 self.future.clear()
 
@@ -45,6 +59,7 @@ class Editor:
 
     def _step(self, source: deque[Project], sink: deque[Project]) -> None:
         with self._lock:
+            self.refresh()
             if source:
                 before = self.project
                 self._become(source[-1])

@@ -108,7 +108,7 @@ def write_text(path: Path, text: str) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` once it is whole."""
-    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}-{path.name}")
+    draft = path.parent / f".{os.getpid()}-{threading.get_ident()}-{path.name}"
     try:
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -21,6 +21,7 @@ CellFormat = Literal["day first", "month first", "decimal point", "decimal comma
 Operator = Literal["+", "-", "*", "/", ">", ">=", "<", "<=", "=="]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 Share = Annotated[float, Field(gt=0, lt=1)]
+Count = Annotated[int, Field(ge=1, lt=2**31)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -124,8 +125,8 @@ class Head(Value):
 
 
 class Training(Value):
-    epochs: Annotated[int, Field(ge=1)] = 50
-    batch_size: Annotated[int, Field(ge=1)] = 32
+    epochs: Count = 50
+    batch_size: Count = 32
     optimizer: str = "adam"
     learning_rate: Annotated[float, Field(gt=0)] = 0.001
     seed: Seed = 0
@@ -147,6 +148,11 @@ class Project(Value):
         if repeated := [name for name, count in counts.items() if count > 1]:
             raise ValueError(f"more than one node has the id {listed(repeated)}")
         return self
+
+    @property
+    def files(self) -> list[str]:
+        """The files that it refers to."""
+        return [self.data.file] if self.data else []
 
     def node(self, name: str) -> Node:
         for node in self.nodes:

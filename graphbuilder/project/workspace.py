@@ -56,7 +56,7 @@ class Workspace:
         save_project(project, path)
 
     def edit(self, key: str) -> Editor:
-        return Editor(self.load(key), lambda project: self.save(key, project))
+        return Editor(lambda: self.load(key), lambda project: self.save(key, project))
 
     def add(self, project: Project) -> str:
         """Keep a project from anywhere, and return its key.

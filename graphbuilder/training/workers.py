@@ -28,6 +28,15 @@ Answer = TypeVar("Answer")
 CRASHED = "The process that holds TensorFlow ended without a word, perhaps for lack of memory."
 
 
+def failure(error: BaseException) -> str:
+    """Why a worker gave no answer, in a sentence."""
+    if isinstance(error, GraphbuilderError):
+        return str(error)
+    if isinstance(error, BrokenProcessPool):
+        return CRASHED
+    return f"The work broke off with an unexpected {type(error).__name__}: {error}"
+
+
 class Worker:
     """One warm process, which is replaced if it dies."""
 
@@ -69,11 +78,11 @@ class Workers:
 
         run = Run.create(workspace.new_run(key), project)
 
-        def note_crash(job: Future[None]) -> None:
-            if not job.cancelled() and isinstance(job.exception(), BrokenProcessPool):
-                run.fail(CRASHED)
+        def note_failure(job: Future[None]) -> None:
+            if not job.cancelled() and (error := job.exception()):
+                run.fail(failure(error))
 
-        self._long.submit(_train, workspace, run.folder).add_done_callback(note_crash)
+        self._long.submit(_train, workspace, run.folder).add_done_callback(note_failure)
         return run.folder
 
     def close(self) -> None:
@@ -107,19 +116,21 @@ def _check(project: Project) -> Verdict:
 
 
 def _portray(project: Project) -> Portrait | None:
+    load_keras()
     from graphbuilder.network.diagram import portray
 
     return portray(project)
 
 
 def _train(workspace: Workspace, folder: Path) -> None:
+    load_keras()
     from graphbuilder.network.planning import make_plan
     from graphbuilder.training.run import Run
     from graphbuilder.training.trainer import train_plan
 
     run = Run(folder)
-    with run.recording_failure():
-        run.announce(Status(state="preparing"))
-        plan = make_plan(run.project)
-    train_plan(plan, run)
+    if run.stopping:
+        raise GraphbuilderError("The run was stopped before its turn came.")
+    run.announce(Status(state="preparing"))
+    train_plan(make_plan(run.project), run)
     workspace.keep_once(run.table_file)

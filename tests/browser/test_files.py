@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from graphbuilder.project.schema import Derived, Project
+from graphbuilder.project.workspace import Workspace, portable
 
 MARKUP = "![x](http://localhost:9/x.png) <img src=//localhost:9/y> **b**"
 
@@ -29,11 +30,12 @@ def test_a_file_of_the_wrong_kind_gets_a_sentence(visitor, tmp_path, chooser, co
 
 
 def test_a_project_without_its_data_asks_for_the_file(visitor, tmp_path):
-    node = {"id": "x", "type": "Input", "columns": ["a"]}
-    visitor.open(Project.model_validate({"data": {"file": "rows.csv"}, "nodes": [node]}))
+    rows = b"a,b\n1,2\n3,4\n5,7\n"
+    project = Project.model_validate({"nodes": [{"id": "x", "type": "Input", "columns": ["a"]}]})
+    visitor.open(portable(Workspace(tmp_path / "elsewhere").with_file(project, "rows.csv", rows)))
     expect(visitor.page.get_by_role("alert").filter(has_text="rows.csv")).to_be_visible()
     visitor.go("Data")
-    (tmp_path / "rows.csv").write_text("a,b\n1,2\n3,4\n5,7\n")
+    (tmp_path / "rows.csv").write_bytes(rows)
     visitor.upload(tmp_path / "rows.csv")
     visitor.press("Draw the model")
     expect(visitor.node("x")).to_contain_text("(None, 1)")

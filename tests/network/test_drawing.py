@@ -107,6 +107,20 @@ def test_with_no_data_the_size_follows_the_loss():
     assert project.node("d").params == {"units": 3, "activation": "softmax"}
 
 
-def test_a_dense_has_units_again_once_its_head_is_gone():
-    project = drawing.attach_head(drawn("d:Dense"), "d", ("price",), TABLE)
-    assert drawing.detach_head(project, "d").node("d").params == {"units": 32}
+def test_a_dense_is_as_it_was_once_its_head_is_gone():
+    project = drawing.attach_head(drawn("d:Dense"), "d", ("sold",), TABLE)
+    assert drawing.detach_head(project, "d").nodes == drawn("d:Dense").nodes
+
+
+def test_a_head_keeps_its_settings_for_another_target_of_the_same_kind():
+    head = {"node": "d", "target": "price", "loss": "mae", "metrics": "rmse", "scale": False}
+    project = drawn("d:Dense").changed(heads=[head])
+    moved = drawing.attach_head(project, "d", ("year",), TABLE).head("d")
+    assert moved == project.head("d").changed(target="year")
+
+
+def test_wires_and_heads_that_lead_nowhere_can_be_cleared():
+    nodes = [{"id": "a", "type": "Input"}, {"id": "m", "type": "Add", "inputs": ["gone", "a"]}]
+    project = Project.model_validate({"nodes": nodes, "heads": [{"node": "lost", "loss": "mse"}]})
+    cleared = drawing.erase(project, drawing.absentees(project))
+    assert (cleared.node("m").inputs, cleared.heads) == (("a",), ())

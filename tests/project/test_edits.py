@@ -4,6 +4,7 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project import edits
 from graphbuilder.project.editor import Editor
 from graphbuilder.project.schema import Project
+from graphbuilder.project.workspace import Workspace
 
 TOWERS = Project.model_validate(
     {
@@ -50,18 +51,18 @@ def test_an_owner_that_stops_sharing_leaves_the_others_together():
 
 
 def test_undo_and_redo_walk_through_saved_projects():
-    saved = []
-    editor = Editor(TOWERS, saved.append)
+    saved = [TOWERS]
+    editor = Editor(lambda: saved[-1], saved.append)
     for epochs in (5, 6):
         editor.apply(lambda project, epochs=epochs: edits.change_training(project, epochs=epochs))
     editor.undo()
     editor.undo()
     editor.redo()
-    assert [project.training.epochs for project in saved] == [5, 6, 5, 50, 5]
+    assert [project.training.epochs for project in saved] == [50, 5, 6, 5, 50, 5]
 
 
 def test_a_refused_value_is_explained_and_changes_nothing():
-    editor = Editor(TOWERS, lambda _: None)
+    editor = Editor(lambda: TOWERS, lambda _: None)
     with pytest.raises(GraphbuilderError, match=r"`epochs` is 0, but it should be greater"):
         editor.apply(lambda project: edits.change_training(project, epochs=0))
     assert (editor.project, len(editor.past)) == (TOWERS, 0)
@@ -71,7 +72,25 @@ def test_an_edit_that_cannot_be_saved_is_not_made():
     def save(_):
         raise GraphbuilderError("The disk is full.")
 
-    editor = Editor(TOWERS, save)
+    editor = Editor(lambda: TOWERS, save)
     with pytest.raises(GraphbuilderError):
         editor.apply(lambda project: edits.remove_node(project, "c"))
     assert editor.project == TOWERS
+
+
+def test_two_servers_on_one_workspace_keep_each_others_edits(tmp_path):
+    workspace = Workspace(tmp_path)
+    key = workspace.add(TOWERS)
+    first, second = workspace.edit(key), workspace.edit(key)
+    first.apply(lambda project: edits.change_training(project, epochs=7))
+    second.apply(lambda project: edits.change_training(project, seed=3))
+    assert (workspace.load(key).training.epochs, workspace.load(key).training.seed) == (7, 3)
+
+
+def test_undo_cannot_reopen_a_split_that_was_trained_on():
+    saved = [edits.change_data(TOWERS, file="rows.csv")]
+    editor = Editor(lambda: saved[-1], saved.append)
+    editor.apply(lambda project: edits.settle_split(project, stratify="sold"))
+    editor.apply(edits.pinning_split(editor.project), undoable=False)
+    editor.undo()
+    assert edits.settle_split(editor.project, stratify="town").data.split.stratify == "sold"
