@@ -43,7 +43,7 @@ class Inquiry(Generic[Answer]):
 
     def _catch_up(self, project: Project) -> Future[Answer] | None:
         # An upload can supply a missing file and leave the project as it was.
-        question = (project, [Path(file).exists() for file in project.files])
+        question = (project, [Path(stored.file).exists() for stored in project.files.values()])
         while self._pending or self._answered != question:
             asked, future = self._pending = self._pending or (question, self._ask(project))
             if not wait([future], PATIENCE_SECONDS).done:

@@ -13,8 +13,10 @@ from components.head_form import head_form
 from components.setting_field import setting_field
 from components.text import aside, heading, notices
 from graphbuilder.network import drawing
+from graphbuilder.network.encoding_names import ENCODING_SUMMARIES
 from graphbuilder.network.flow import layer_type
-from graphbuilder.network.layers import ENCODING_SUMMARIES, INPUT, LayerType
+from graphbuilder.network.layer_type import LayerType
+from graphbuilder.network.layers import INPUT
 from graphbuilder.project import edits
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import UNWIRED, Node, Project

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from components.desk import Desk
 from components.fields import blank_or, or_none, whole_number
-from graphbuilder.network.layers import Setting
+from graphbuilder.network.setting import Setting
 from graphbuilder.project.edits import set_param
 from graphbuilder.project.schema import Project
 

@@ -10,7 +10,7 @@ from components import services
 from components.desk import Desk, go_to
 from components.fields import blank_or, offering, whole_number
 from graphbuilder.errors import GraphbuilderError
-from graphbuilder.network.losses import OPTIMIZERS
+from graphbuilder.network.optimizers import OPTIMIZERS
 from graphbuilder.project.edits import change_training, pinning_split
 from graphbuilder.project.schema import Project
 

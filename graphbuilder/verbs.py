@@ -133,8 +133,7 @@ def _with_data(
         project = validated(project, "The dict")
     elif not isinstance(project, Project):
         project = load_project(Path(project))
-    if data is None and project.data and project.data.file:
-        return change_data(project, file=str(Path(project.data.file).absolute())), None
+    project = project.relocated(lambda stored: Path(stored.file).absolute())
     if data is None:
         return project, None
     if isinstance(source := _source(data), Path):

@@ -45,10 +45,18 @@ class Column:
     doubt: str | None = None
     """Why the values cannot be trusted (03/04/2025 throughout), and how to settle it.
     A doubt stops only work that uses this column."""
+    class_count: int = 0
+    """For a column of class numbers from 0: how many there are, though some may be in no row."""
 
     @property
     def is_numeric(self) -> bool:
         return self.kind in ("number", "date")
+
+    @cached_property
+    def is_one_hot(self) -> bool:
+        if self.values.ndim != 2 or self.values.shape[1] < 2:
+            return False
+        return bool(np.isin(self.values, (0, 1)).all() and (self.values.sum(axis=1) == 1).all())
 
     @cached_property
     def missing(self) -> Array:
@@ -58,7 +66,14 @@ class Column:
 
     @cached_property
     def labels(self) -> tuple[Array, list[str]]:
-        """The column seen as names: each row's index (-1 if missing) into the sorted names."""
+        """The column seen as names: each row's index (-1 if missing) into the sorted names.
+
+        An array must be one-hot.
+        """
+        if self.class_count:
+            return self.values.astype(int), list(map(str, range(self.class_count)))
+        if self.kind == "array":
+            return self.values.argmax(axis=1), list(map(str, range(self.values.shape[1])))
         codes = np.full(len(self.values), -1)
         codes[~self.missing], distinct = pd.factorize(self.values[~self.missing], sort=True)
         return codes, [number_name(v) for v in distinct] if self.is_numeric else list(distinct)
@@ -82,7 +97,8 @@ class Column:
 
     @cached_property
     def usual_spelling(self) -> dict[str, str]:
-        return {name: spelling for spelling, name in reversed(self.spellings.items())}
+        spelt = {name: spelling for spelling, name in reversed(self.spellings.items())}
+        return {name: name for name in self.labels[1]} | spelt
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,4 +21,11 @@ ACTIVATIONS: dict[str, tuple[float, float]] = {
     "exponential": (0, inf),
     "hard_sigmoid": (0, 1),
     "hard_tanh": (-1, 1),
+    "hard_silu": (-0.375, inf),
+    "hard_swish": (-0.375, inf),
+    "celu": (-1, inf),
+    "log_sigmoid": (-inf, 0),
+    "log_softmax": (-inf, 0),
 }
+RANGES = ACTIVATIONS | {"absolute": (0, inf)}
+"""Also of the layers that amount to an activation."""

@@ -5,11 +5,13 @@ from math import prod
 
 from graphbuilder.data.dataset import Dataset
 from graphbuilder.errors import GraphbuilderError
-from graphbuilder.network.encodings import Encoding, Features, Ids, Raw
+from graphbuilder.network.calls import Arguments
+from graphbuilder.network.encodings import Encoding, Ids, Raw
 from graphbuilder.network.flow import layer_type, origins, readers
 from graphbuilder.network.heads import AnyTarget
-from graphbuilder.network.layers import DENSE, EMBEDDING, INPUT, LARGEST, LAYERS
-from graphbuilder.network.wiring import Arguments
+from graphbuilder.network.layers import DENSE, EMBEDDING, INPUT, LAYERS
+from graphbuilder.network.setting import LARGEST
+from graphbuilder.network.words import Words
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Head
 
@@ -40,7 +42,12 @@ class Blanks:
             arguments["units"] = units
         for setting in kind.settings:
             if setting.required and setting.name not in arguments:
-                why = "" if self.has_data else " With no data, the graph must state it."
+                from_data = kind in (INPUT, DENSE) or setting.name == "input_dim"
+                why = (
+                    ""
+                    if self.has_data or not from_data
+                    else " With no data, the graph must state it."
+                )
                 raise GraphbuilderError(f"`{owner.id}` needs `{setting.name}`.{why}")
         return arguments
 
@@ -83,7 +90,7 @@ class Blanks:
         if isinstance(encoding, Raw) and self.dataset:
             largest = max(self.dataset.table[column].values.max() for column in encoding.columns)
             return min(max(int(largest), 0) + 1, LARGEST)
-        return encoding.size if isinstance(encoding, Ids) else 0
+        return encoding.size if isinstance(encoding, Ids | Words) else 0
 
     def id_origins(self, embedding: str) -> list[str]:
         sources = self.graph.sources[embedding]
@@ -97,19 +104,19 @@ class Blanks:
                     f"`{embedding}` looks up ids, but `{origin}` gives computed numbers. "
                     "Wire an Input into it."
                 )
-            if isinstance(self.encodings.get(origin), Features):
+            if origin in self.encodings and self.encodings[origin].dtype != "int32":
                 raise GraphbuilderError(
                     f"`{embedding}` looks up ids, but `{origin}` gives scaled numbers. Set the "
-                    f"encoding of `{origin}` to `ids`, or use a Dense in place of the Embedding."
+                    f"encoding of `{origin}` to `ids` or `text`, or use a Dense instead."
                 )
 
     def check_ids_are_looked_up(self, name: str) -> None:
         """Ids only number the names, so arithmetic on them learns from an accident."""
-        if not isinstance(self.encodings.get(name), Ids):
+        if not isinstance(self.encodings.get(name), Ids | Words):
             return
         for reader in sorted(readers(self.graph, name)):
             if layer_type(self.graph, reader) not in (EMBEDDING, None):
                 raise GraphbuilderError(
                     f"`{name}` gives ids, which `{reader}` would take for amounts. Put an "
-                    f"Embedding after `{name}`, or set its encoding to `features`."
+                    f"Embedding after `{name}`, or choose another encoding."
                 )

@@ -16,7 +16,7 @@ def _verdict(survey: Survey) -> Verdict:
     problems, model = survey.problems(), survey.model()
     blamed = {problem.node for problem in problems}
     nodes = {name: _facts(survey, name, name in blamed) for name in survey.graph.nodes}
-    return Verdict(problems, model.count_params() if model else None, nodes)
+    return Verdict(problems, model.count_params() if model else None, nodes, survey.starts)
 
 
 def _facts(survey: Survey, name: str, blamed: bool) -> NodeFacts:

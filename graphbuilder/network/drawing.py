@@ -26,7 +26,10 @@ def add_layer(project: Project, name: str, kind: str, position: Position | None 
         raise GraphbuilderError(unknown_type(name, kind))
     layer = LAYERS[kind]
     params = layer.start if project.data else layer.start | layer.start_without_data
-    return edits.add_node(project, Node(id=name, type=kind, params=params, position=position))
+    # A new layer must not pick up the weights of a deleted one that had its name.
+    pretrained = "" if project.weights else None
+    node = Node(id=name, type=kind, params=params, position=position, pretrained=pretrained)
+    return edits.add_node(project, node)
 
 
 def connect(project: Project, source: str, target: str, port: int = 0) -> Project:
@@ -73,7 +76,7 @@ def absentees(project: Project) -> set[str]:
 def shareable(project: Project, name: str) -> list[str]:
     """The other nodes whose layer `name` could call."""
     layer = layer_type(Graph(project), name)
-    if layer is None or layer.does != "learns":
+    if layer is None or not layer.has_weights:
         return []
     return sorted(node.id for node in project.nodes if node.type == layer.name and node.id != name)
 
@@ -85,19 +88,26 @@ def attach_head(
     earlier = project.head(name)
     if table is None:
         ending = activation(Graph(project), name)
-        suited = (loss for loss in LOSSES.values() if loss.classes and loss.activation == ending)
-        loss = next(suited, LOSSES["mean_squared_error"])
+        loss = loss_after(ending)
     else:
         loss = suited_loss(table[target[0]])
         if loss.classes:
             project = edits.settle_split(project, stratify=target[0])
     head = Head(node=name, target=target, loss=loss.name, weight=earlier.weight if earlier else 1)
     if earlier and (chosen := known_loss(earlier.loss)) and chosen.task == loss.task:
-        loss, head = chosen, earlier.changed(target=target, positive=None)
+        loss, head = chosen, earlier.changed(target=target, reconstructs=None, positive=None)
     return edits.set_head(_suit_layer(project, name, loss), head)
 
 
+def loss_after(ending: str) -> Loss:
+    """The loss that an activation suggests."""
+    usual = {"sigmoid": "binary_crossentropy", "softmax": "sparse_categorical_crossentropy"}
+    return LOSSES[usual.get(ending, "mean_squared_error")]
+
+
 def suited_loss(column: Column) -> Loss:
+    if column.is_one_hot:
+        return LOSSES["categorical_crossentropy"]
     if column.kind in ("array", "date"):
         return LOSSES["mean_squared_error"]
     names = column.labels[1]

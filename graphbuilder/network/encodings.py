@@ -12,7 +12,8 @@ from keras import ops
 
 from graphbuilder.data.table import Array, Column
 from graphbuilder.errors import GraphbuilderError, counted
-from graphbuilder.network.feed import Feed, Tensor
+from graphbuilder.network.feed import Feed, Tensor, stacked
+from graphbuilder.network.words import Tags, Words
 from graphbuilder.project.schema import Value
 
 YEAR, WEEK, DAY = 365.2425, 7.0, 1.0
@@ -78,17 +79,22 @@ class Features(Value):
     @staticmethod
     def check(column: Column) -> None:
         if column.kind == "array":
-            raise GraphbuilderError(f"`{column.name}` is an array. Use the `raw` encoding.")
+            raise GraphbuilderError(f"`{column.name}` is an array. Use `raw` or `pixels`.")
         if column.kind == "text":
             raise GraphbuilderError(
-                f"`{column.name}` is free text, which `features` cannot encode. Leave it out, "
-                "or set its kind to category if it holds names."
+                f"`{column.name}` is free text, which `features` cannot encode. Give it an Input "
+                "with the `text` encoding, or set its kind to category if it holds names."
             )
 
     @property
     def shape(self) -> tuple[int, ...]:
         numbers = sum(1 + 2 * len(number.cycles) for number in self.numbers)
         return (numbers + sum(category.width for category in self.categories),)
+
+    @property
+    def meaning(self) -> object:
+        """What stands at each place, so that earlier weights are never used on other names."""
+        return [[n.column for n in self.numbers], [c.names for c in self.categories]]
 
     def compact(self, feed: Feed) -> list[Tensor]:
         indices = [
@@ -129,7 +135,7 @@ class Ids(Value):
     @staticmethod
     def check(column: Column) -> None:
         if column.kind == "array":
-            raise GraphbuilderError(f"`{column.name}` is an array. Use the `raw` encoding.")
+            raise GraphbuilderError(f"`{column.name}` is an array. Use `raw` or `pixels`.")
         if column.is_numeric and (odd := column.values[column.values % 1 > 0]).size:
             raise GraphbuilderError(
                 f"`{column.name}` has fractions, such as {odd[0]:g}, but ids are names or whole "
@@ -144,6 +150,10 @@ class Ids(Value):
     def size(self) -> int:
         return 1 + sum(map(len, self.ranges))
 
+    @property
+    def meaning(self) -> object:
+        return self.ranges
+
     def compact(self, feed: Feed) -> list[Tensor]:
         pairs = zip(self.columns, self.ranges, strict=True)
         return [ops.stack([feed.indices(column, ids) for column, ids in pairs], axis=1)]
@@ -153,15 +163,18 @@ class Ids(Value):
 
 
 class Raw(Value):
-    """Number columns, or one array, unchanged."""
+    """Number columns or one array: unchanged, or as pixels from 0 to 1."""
 
-    encoding: Literal["raw"] = "raw"
+    encoding: Literal["raw", "pixels"] = "raw"
     columns: tuple[str, ...]
     shape: tuple[int, ...]
     is_array: bool
     dtype: str = "float32"
     ids_below: int | None = None
     """Where the values are looked up in an Embedding: the size of its table."""
+    brightest: float = 1
+    adds_channel: bool = False
+    meaning: None = None
 
     @classmethod
     def fit(cls, columns: list[Column], dtype: str) -> "Raw":
@@ -175,16 +188,35 @@ class Raw(Value):
             dtype=dtype,
         )
 
+    @classmethod
+    def fit_pixels(cls, columns: list[Column], training: Array, as_image: bool) -> "Raw":
+        """With `as_image`, grey images get the channel axis that layers for images need."""
+        raw, values = cls.fit(columns, "float32"), stacked(columns)
+        if values.min() < 0:
+            raise GraphbuilderError(
+                f"`{columns[0].name}` has negative values, so it does not hold pixels. "
+                "Use the `raw` encoding."
+            )
+        brightest = max(1, float(values[training].max()))
+        is_bytes = values.dtype == np.uint8 or 127 < brightest < 255
+        adds_channel = as_image and len(raw.shape) == 2
+        return raw.changed(
+            encoding="pixels",
+            brightest=255 if is_bytes else brightest,
+            adds_channel=adds_channel,
+            shape=(*raw.shape, 1) if adds_channel else raw.shape,
+        )
+
     @staticmethod
     def check(column: Column) -> None:
         if column.kind in ("category", "text"):
             raise GraphbuilderError(
-                f"`{column.name}` is a {column.kind} column, but `raw` takes numbers. "
+                f"`{column.name}` is a {column.kind} column, but this encoding takes numbers. "
                 "Use the `features` or `ids` encoding."
             )
         if missing := int(column.missing.sum()):
             raise GraphbuilderError(
-                f"`{column.name}` is missing in {counted(missing, 'row')}, which `raw` would pass "
+                f"`{column.name}` is missing in {counted(missing, 'row')}, which would be passed "
                 "on as NaN. Fill those cells, or use the `features` encoding, which does."
             )
 
@@ -204,11 +236,21 @@ class Raw(Value):
         return values if self.is_array else [ops.cast(ops.stack(values, axis=1), self.dtype)]
 
     def widen(self, compact: list[Tensor]) -> Tensor:
-        return ops.cast(compact[0], self.dtype)
+        values = ops.cast(compact[0], self.dtype)
+        if self.adds_channel:
+            values = ops.expand_dims(values, -1)
+        return values if self.brightest == 1 else ops.divide(values, self.brightest)
 
 
-Encoding = Features | Ids | Raw
-ENCODINGS: dict[str, type[Encoding]] = {"features": Features, "ids": Ids, "raw": Raw}
+Encoding = Features | Ids | Words | Tags | Raw
+ENCODINGS: dict[str, type[Encoding]] = {
+    "features": Features,
+    "ids": Ids,
+    "text": Words,
+    "tags": Tags,
+    "pixels": Raw,
+    "raw": Raw,
+}
 
 
 def _joined(parts: list[Tensor]) -> Tensor:

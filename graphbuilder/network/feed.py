@@ -10,7 +10,8 @@ from keras import ops
 from pydantic import Field
 
 from graphbuilder.data.derived import compute
-from graphbuilder.data.table import Array, Column, Table
+from graphbuilder.data.table import Array, Column, Table, fold
+from graphbuilder.data.tags import split_tags
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.schema import Derived, Value
 
@@ -26,9 +27,11 @@ class Source(Value):
 
     column: str
     dtype: str
-    shape: tuple[int, ...] = ()
+    shape: tuple[int | None, ...] = ()
     spellings: dict[str, str] = Field(default_factory=dict)
-    """For strings: the name behind each spelling in the training file."""
+    """For names: the name behind each spelling in the training file. Texts have none."""
+    separator: str | None = None
+    """For tags, which are split before the model sees them."""
 
     @classmethod
     def of(cls, column: Column, as_names: bool, borrowed: dict[str, str]) -> "Source":
@@ -48,6 +51,14 @@ class Source(Value):
         """The column's rows. A known name in a new spelling gets one that the lookups know."""
         if self.dtype != "string":
             return tf.cast(column.values, self.dtype)
+        if self.separator:
+            codes, names = column.labels
+            tags = [[], *(split_tags(name, self.separator) for name in names)]
+            width = max(1, *map(len, tags))
+            padded = [[*map(fold, row), *[""] * (width - len(row))] for row in tags]
+            return tf.gather(tf.constant(padded), codes + 1)
+        if not self.spellings:
+            return tf.constant(column.cells.tolist())
         known = {name: spelling for spelling, name in self.spellings.items()}
         codes, names = column.labels
         spellings = [known.get(name, column.usual_spelling[name]) for name in names]
@@ -69,12 +80,15 @@ class Feed:
             self._tensors[column] = compute(self._derived[column], ops, self.numbers, self._matches)
         return self._tensors[column]
 
+    def strings(self, column: str) -> Tensor:
+        return self._tensors[column]
+
     def indices(self, column: str, index: Mapping[str, int]) -> Tensor:
         """Each row's name as its entry in `index`, or 0."""
         source = self._sources.get(column)
         if source and source.dtype == "string":
             known = {s: index[name] for s, name in source.spellings.items() if name in index}
-            return self._look_up(column, known, np.int32(0))
+            return self.look_up(column, known, np.int32(0))
         values = self.numbers(column)
         whole = ops.equal(values, ops.floor(values))
         ids = ops.cast(ops.where(whole, values, np.array([float(NO_ID)])), "int64")
@@ -85,9 +99,9 @@ class Feed:
         spellings = {"": "", **self._sources[column].spellings}
         answers = {"": np.nan, wanted: 1.0}
         known = {s: answers[name] for s, name in spellings.items() if name in answers}
-        return self._look_up(column, known, np.float64(0))
+        return self.look_up(column, known, np.float64(0))
 
-    def _look_up(self, column: str, known: Mapping[str, float], other: np.generic) -> Tensor:
+    def look_up(self, column: str, known: Mapping[str, float], other: np.generic) -> Tensor:
         lookup = string_lookup(list(known))
         answers = np.array([other, *known.values()], other.dtype)
         return ops.take(answers, lookup(self._tensors[column]))

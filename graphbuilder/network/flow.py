@@ -3,12 +3,14 @@
 from collections.abc import Container
 from math import inf
 
-from graphbuilder.network.activations import ACTIVATIONS
-from graphbuilder.network.layers import DENSE, EMBEDDING, INPUT, LAYERS, LayerType
+from graphbuilder.network.activations import RANGES
+from graphbuilder.network.layer_type import LayerType
+from graphbuilder.network.layers import DENSE, EMBEDDING, INPUT, LAYERS
 from graphbuilder.project.graph import Graph, overlapping, reached
 
 MOVING = ("moves",)
-LINEAR = ("moves", "sums")
+KEEPING = ("moves", "blends")
+LINEAR = ("moves", "blends", "sums")
 
 
 def layer_type(graph: Graph, name: str) -> LayerType | None:
@@ -24,13 +26,13 @@ def origins(graph: Graph, name: str, through: Container[str] = MOVING) -> set[st
     return _ends([name], graph.sources, graph, through)
 
 
-def readers(graph: Graph, name: str) -> set[str]:
+def readers(graph: Graph, name: str, through: Container[str] = MOVING) -> set[str]:
     """The nodes that compute with the values of `name`, in the model or out of it as it is."""
     onward = {
         source: [c for c in consumers if (c in graph.live) == (name in graph.live)]
         for source, consumers in graph.consumers.items()
     }
-    return _ends(onward[name], onward, graph, MOVING)
+    return _ends(onward[name], onward, graph, through)
 
 
 def _ends(
@@ -52,13 +54,23 @@ def embeddings_fed(graph: Graph, name: str) -> set[str]:
 
 def activation(graph: Graph, name: str) -> str:
     """The function that a node's values passed through last."""
-    found = {_own_activation(graph, origin) for origin in origins(graph, name)}
+    found = {_own_activation(graph, origin) for origin in origins(graph, name, KEEPING)}
     return found.pop() if len(found) == 1 else "linear"
 
 
 def _own_activation(graph: Graph, name: str) -> str:
-    stated = graph.owner(name).params.get("activation")
-    return stated if isinstance(stated, str) and stated in ACTIVATIONS else "linear"
+    layer, params = layer_type(graph, name), graph.owner(name).params
+    if layer and (setting := layer.setting("activation")):
+        stated = params.get("activation") or setting.default
+        # Two directions that are summed reach further than their activation.
+        is_bounded = params.get("merge_mode") != "sum" and isinstance(stated, str)
+        return str(stated) if is_bounded and stated in RANGES else "linear"
+    reshaped = any(params.get(n) for n in ("max_value", "negative_slope", "threshold", "alpha"))
+    return layer.ending if layer and layer.ending and not reshaped else "linear"
+
+
+def is_frozen(graph: Graph, name: str) -> bool:
+    return graph.owner(name).params.get("trainable") is False
 
 
 def has_free_bias(graph: Graph, name: str) -> bool:
@@ -68,6 +80,7 @@ def has_free_bias(graph: Graph, name: str) -> bool:
         return (
             layer_type(graph, node) is DENSE
             and graph.owner(node).params.get("use_bias") is not False
+            and not is_frozen(graph, node)
             and len(graph.live.intersection(graph.calls(node))) == 1
         )
 
@@ -80,18 +93,26 @@ def has_free_bias(graph: Graph, name: str) -> bool:
 
 def can_rescale(graph: Graph, name: str) -> bool:
     """Whether the weights can make this node's values any number of times larger."""
-    return all(
-        layer_type(graph, origin) is not INPUT
-        and ACTIVATIONS[_own_activation(graph, origin)][1] == inf
-        for origin in origins(graph, name, LINEAR)
-    )
+
+    def is_free(node: str) -> bool:
+        layer, ending = layer_type(graph, node), _own_activation(graph, node)
+        if layer and layer.does == "activates":
+            is_open = RANGES[ending][1] == inf and not graph.owner(node).params.get("max_value")
+            return is_open and all(can_rescale(graph, source) for source in graph.sources[node])
+        learns = layer is not None and layer.does == "learns" and not is_frozen(graph, node)
+        has_factor = graph.owner(node).params.get("scale") is not False
+        return learns and has_factor and RANGES[ending][1] == inf
+
+    return all(map(is_free, origins(graph, name, LINEAR)))
 
 
 def tied_heads(graph: Graph) -> list[list[str]]:
     """Heads in groups whose values come from the same weights, and so must keep one scale."""
     return overlapping(
         {
-            head: {graph.owner(origin).id for origin in origins(graph, head, LINEAR)}
+            head: {
+                graph.owner(origin).id for origin in origins(graph, head, (*LINEAR, "activates"))
+            }
             for head in graph.heads
         }
     )

@@ -6,6 +6,7 @@ numbers in the column's units, or probabilities.
 """
 
 from abc import abstractmethod
+from math import prod
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -44,7 +45,12 @@ class Target(Value):
 
     def compared(self, view: View, truth: Tensor, answer: Tensor) -> tuple[Tensor, Tensor]:
         """What a metric with this view takes as `y_true` and `y_pred`."""
-        return truth, answer
+        width = prod(self.shape)
+        return ops.reshape(truth, (-1, width)), ops.reshape(answer, (-1, width))
+
+    def row_weights(self, truth: Tensor) -> Tensor | None:
+        """Each row's factor in the loss, if they differ."""
+        return None
 
     def baseline(self, truth: Array) -> Array:
         """The best constant answer for rows with this truth."""
@@ -112,11 +118,16 @@ class Classes(Target):
     form: Literal["binary", "one-hot", "sparse"]
     positive: int | None
     threshold: float
+    weights: tuple[float, ...] = ()
+    """Each class's factor in the loss. Empty if all count alike."""
     main_metric = "accuracy"
 
     @property
     def views(self) -> set[View]:
-        return {"choices"} if self.positive is None else {"choices", "flags", "chances"}
+        return {"choices", "ranks"} if self.positive is None else {"choices", "flags", "chances"}
+
+    def row_weights(self, truth: Tensor) -> Tensor | None:
+        return ops.take(np.array(self.weights, "float32"), truth[:, 0]) if self.weights else None
 
     def wanted(self, truth: Tensor) -> Tensor:
         if self.form == "binary":
@@ -140,13 +151,19 @@ class Classes(Target):
     def compared(self, view: View, truth: Tensor, answer: Tensor) -> tuple[Tensor, Tensor]:
         if view == "choices":
             return truth, self.choice(answer)[:, None]
+        if view == "ranks":
+            return truth[:, 0], answer
+        positives = ops.cast(ops.equal(truth, self.positive), "float32")
         if view == "flags":
             flags = ops.cast(ops.equal(self.choice(answer), self.positive), "float32")
-            return ops.equal(truth, self.positive), flags[:, None]
-        return ops.equal(truth, self.positive), answer[:, self.positive, None]
+            return positives, flags[:, None]
+        return positives, answer[:, self.positive, None]
 
     def baseline(self, truth: Array) -> Array:
-        return np.eye(1, len(self.classes), int(np.bincount(truth[:, 0]).argmax()))[0]
+        counts = np.bincount(truth[:, 0], minlength=len(self.classes))
+        # The others follow by how common they are, for the metrics that rank them.
+        ranks = np.argsort(np.argsort(-counts, kind="stable"))
+        return np.where(ranks, 1e-9 / (1 + ranks), 1)
 
     def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         spelling = string_lookup(list(self.classes), invert=True)

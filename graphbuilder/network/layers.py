@@ -1,229 +1,425 @@
-"""The layer catalogue. The palette, the forms and the checks all follow from its entries.
+"""The layer catalogue. The palette, forms, checks, code and import all follow from its entries.
 
 It loads without Keras. It is also the guard that keeps code out of a project: a class or an
 argument that is not listed here never reaches Keras.
 """
 
-import json
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import JsonValue
 
-from graphbuilder.errors import listed, suggestion
-from graphbuilder.network.activations import ACTIVATIONS
+from graphbuilder.errors import suggestion
+from graphbuilder.network import settings as s
+from graphbuilder.network.layer_type import LayerType
+from graphbuilder.network.setting import Setting
 
-LARGEST = 2**31 - 1
-
-
-@dataclass(frozen=True)
-class Setting:
-    """One argument of a Keras layer."""
-
-    name: str
-    form: Literal["count", "integer", "flag", "choice", "shape"]
-    help: str
-    default: JsonValue = None
-    choices: tuple[str, ...] = ()
-    required: bool = False
-    advanced: bool = False
-
-    def refusal(self, value: JsonValue) -> str | None:
-        """What the value should have been, if it will not do."""
-        match self.form:
-            case "count" if not _is_count(value):
-                return f"It must be a whole number from 1 to {LARGEST:,}."
-            case "integer" if type(value) is not int:
-                return "It must be a whole number."
-            case "flag" if type(value) is not bool:
-                return "It must be true or false."
-            case "choice" if value not in self.choices:
-                return suggestion(str(value), self.choices)
-            case "shape" if not _is_shape(value):
-                return "It must list one row's sizes, such as [4] or [28, 28]."
-        return None
-
-
-def _is_count(value: JsonValue) -> bool:
-    return type(value) is int and 1 <= value <= LARGEST
-
-
-def _is_shape(value: JsonValue) -> bool:
-    return isinstance(value, list) and bool(value) and all(n is None or _is_count(n) for n in value)
-
-
-@dataclass(frozen=True)
-class LayerType:
-    name: str
-    """The Keras class."""
-    family: str
-    summary: str
-    does: Literal["supplies", "learns", "moves", "sums"]
-    """What becomes of values: "moves" rearranges them unchanged, and "sums" adds or subtracts."""
-    ports: tuple[str, ...] = ("",)
-    """A label for each wire that it takes."""
-    many: bool = False
-    """Whether its one port takes two wires or more."""
-    settings: tuple[Setting, ...] = ()
-    start: dict[str, JsonValue] = field(default_factory=dict)
-    """The arguments of a node fresh from the palette."""
-    start_without_data: dict[str, JsonValue] = field(default_factory=dict)
-    """More of them, for the blanks that data would fill."""
-    caption: tuple[str, ...] = ()
-    """What a node shows of its arguments. A part is left out unless its argument is set."""
-    mismatch: str = ""
-    """What to say when Keras refuses the shapes: {0}, {1} or {all} stand for the inputs."""
-
-    def setting(self, name: str) -> Setting | None:
-        return next((setting for setting in self.settings if setting.name == name), None)
-
-    def faults(self, node: str, params: dict[str, JsonValue]) -> list[str]:
-        faults = []
-        for name, value in params.items():
-            if (setting := self.setting(name)) is None:
-                known = [setting.name for setting in self.settings]
-                advice = suggestion(name, known) if known else "Remove it."
-                faults.append(f"`{node}` sets `{name}`, which {self.name} does not take. {advice}")
-            elif value is not None and (refusal := setting.refusal(value)):
-                shown = json.dumps(value, ensure_ascii=False)[:40]
-                faults.append(f"`{node}` has {shown} as its `{name}`. {refusal}")
-        return faults
-
-    def described(self, params: dict[str, JsonValue]) -> str:
-        parts = []
-        for part in self.caption:
-            try:
-                parts.append(part.format_map({k: v for k, v in params.items() if v is not None}))
-            except KeyError:
-                continue
-        return " · ".join(parts)
-
-
-def _initializer(name: str, default: str) -> Setting:
-    choices: tuple[str, ...]
-    choices = ("glorot_uniform", "glorot_normal", "he_uniform", "he_normal", "lecun_uniform")
-    choices += ("lecun_normal", "uniform", "random_uniform", "random_normal", "zeros", "ones")
-    help = "How the weights are drawn before training."
-    return Setting(name, "choice", help, default, choices, advanced=True)
-
-
-def _regularizer(name: str) -> Setting:
-    help = "A penalty on large weights, at Keras's default strength."
-    return Setting(name, "choice", help, None, ("l1", "l2"), advanced=True)
-
-
-SHAPE = Setting("shape", "shape", "One row's sizes, such as 4 or 28, 28.", required=True)
-DTYPE = Setting(
-    "dtype",
-    "choice",
-    "Whole numbers are for ids.",
-    "float32",
-    ("float32", "int32", "int64"),
-    advanced=True,
-)
 INPUT = LayerType(
     "Input",
-    family="Input",
-    summary="Where columns enter the model",
-    does="supplies",
-    ports=(),
-    settings=(SHAPE, DTYPE),
+    "Input",
+    "Where columns enter the model",
+    "supplies",
+    (
+        Setting(
+            "shape",
+            "shape",
+            "One row's sizes, such as 4 or 28, 28, 1. None stands for any length.",
+            required=True,
+        ),
+        Setting(
+            "dtype",
+            "choice",
+            "Whole numbers are for ids.",
+            "float32",
+            ("float32", "int32", "int64"),
+            advanced=True,
+        ),
+    ),
     start_without_data={"shape": [4]},
     caption=("shape {shape}", "{dtype}"),
+    ports=(),
 )
-ENCODING_SUMMARIES = {
-    "features": "One vector: numbers standardised, categories one-hot, dates as trend and cycles.",
-    "ids": "One whole number for each column, for an Embedding to look up.",
-    "raw": "Numbers or an array, unchanged.",
-}
 DENSE = LayerType(
     "Dense",
-    family="Core",
-    summary="Each unit is a weighted sum of all its inputs",
-    does="learns",
-    settings=(
+    "Core",
+    "Each unit is a weighted sum of all its inputs",
+    "learns",
+    (
         Setting(
             "units",
             "count",
             "How many values it gives. Left empty, a head takes this from its target.",
             required=True,
         ),
-        Setting(
-            "activation",
-            "choice",
-            "The function applied to each unit. Hidden layers usually have relu.",
-            "linear",
-            tuple(ACTIVATIONS),
-        ),
-        Setting("use_bias", "flag", "Whether each unit adds a constant.", True, advanced=True),
-        _initializer("kernel_initializer", "glorot_uniform"),
-        _initializer("bias_initializer", "zeros"),
-        _regularizer("kernel_regularizer"),
+        s.ACTIVATION,
+        *s.weights("kernel"),
+        *s.LEARNING,
     ),
     start={"units": 32, "activation": "relu"},
     caption=("units {units}", "{activation}"),
 )
 EMBEDDING = LayerType(
     "Embedding",
-    family="Core",
-    summary="A table that learns a row of numbers for each id",
-    does="learns",
-    settings=(
-        Setting("output_dim", "count", "How many numbers each id gets.", required=True),
+    "Core",
+    "A table that learns a row of numbers for each id",
+    "learns",
+    (
         Setting(
             "input_dim",
             "count",
             "How many ids the table holds. Left empty, it fits the data.",
             required=True,
         ),
-        _initializer("embeddings_initializer", "uniform"),
-        _regularizer("embeddings_regularizer"),
+        Setting("output_dim", "count", "How many numbers each id gets.", required=True),
+        s.flag("mask_zero", "Let later layers skip id 0, which pads a text.", advanced=False),
+        *s.weights("embeddings", "uniform"),
+        s.TRAINABLE,
     ),
     start={"output_dim": 8},
     start_without_data={"input_dim": 50},
     caption=("{input_dim} ids", "{output_dim} per id"),
 )
-_SAME_SHAPE = "Give them the same number of units, or use Concatenate."
+NORMALIZATION = LayerType(
+    "Normalization",
+    "Normalize",
+    "Standardises by the training rows' mean and variance",
+    "computes",
+    (
+        s.AXES,
+        Setting("mean", "numbers", "Left empty, it is measured.", advanced=True),
+        Setting("variance", "numbers", "Left empty, it is measured.", advanced=True),
+        s.flag("invert", "Undo the standardising."),
+        s.TRAINABLE,
+    ),
+)
+ABSOLUTE = LayerType(
+    "Absolute", "Activation", "Each value without its sign", "activates", ending="absolute"
+)
+"""The one entry that is no Keras class. It is `Activation(keras.ops.abs)`."""
+
+
+def _merges() -> Iterator[LayerType]:
+    same = "Give them the same number of units, or use Concatenate."
+    yield LayerType(
+        "Concatenate",
+        "Merge",
+        "Puts its inputs side by side",
+        "moves",
+        (s.AXIS,),
+        caption=("axis {axis}",),
+        many=True,
+        mismatch="joins {all}, but their shapes must agree on every axis except the one it "
+        "joins along. Put a Flatten after each input that has several axes.",
+    )
+    yield LayerType(
+        "Subtract",
+        "Merge",
+        "The first input minus the second",
+        "sums",
+        ports=("first +", "second −"),
+        mismatch="subtracts {1} from {0}, but both must have the same shape. " + same,
+    )
+    for merge, verb in (
+        (LayerType("Add", "Merge", "The sum of its inputs", "sums"), "adds"),
+        (LayerType("Multiply", "Merge", "The product of its inputs", "computes"), "multiplies"),
+        (LayerType("Average", "Merge", "The mean of its inputs", "blends"), "averages"),
+        (LayerType("Maximum", "Merge", "The largest of its inputs", "blends"), "compares"),
+        (LayerType("Minimum", "Merge", "The smallest of its inputs", "blends"), "compares"),
+    ):
+        mismatch = f"{verb} {{all}}, but they must have the same shape. {same}"
+        yield replace(merge, many=True, mismatch=mismatch)
+    yield LayerType(
+        "Dot",
+        "Merge",
+        "The dot product of two inputs, or their cosine",
+        "computes",
+        (
+            Setting("axes", "integers", "The axis to sum over, or one for each.", required=True),
+            s.flag("normalize", "Give the cosine.", advanced=False),
+        ),
+        start={"axes": -1},
+        caption=("cosine{normalize:.0}",),
+        ports=("first", "second"),
+        mismatch="multiplies {all}, but they must have the same size along `axes`.",
+    )
+
+
+def _shapes() -> Iterator[LayerType]:
+    def mover(name: str, summary: str, setting: Setting, start: JsonValue) -> LayerType:
+        caption = (f"{{{setting.name}}}",)
+        settings = (setting.but(required=True),)
+        return LayerType(
+            name, "Shape", summary, "moves", settings, {setting.name: start}, caption=caption
+        )
+
+    yield LayerType("Flatten", "Shape", "Lays each row's values out in one line", "moves")
+    shape = Setting("target_shape", "integers", "One row's new sizes. One of them may be -1.")
+    yield mover("Reshape", "Gives each row another shape", shape, [-1, 1])
+    dims = Setting("dims", "integers", "The old axes in their new order, from 1.")
+    yield mover("Permute", "Reorders a row's axes", dims, [2, 1])
+    times = Setting("n", "count", "How many steps.")
+    yield replace(mover("RepeatVector", "Repeats a vector as a sequence", times, 4), axes=1)
+
+
+def _activations() -> Iterator[LayerType]:
+    def entry(name: str, summary: str, ending: str, *settings: Setting) -> LayerType:
+        return LayerType(name, "Activation", summary, "activates", settings, ending=ending)
+
+    slope = Setting("negative_slope", "number", "The slope below zero.", 0)
+    yield LayerType(
+        "Activation",
+        "Activation",
+        "Applies a function to each value",
+        "activates",
+        (s.ACTIVATION.but(required=True, default=None),),
+        start={"activation": "relu"},
+        caption=("{activation}",),
+    )
+    cap = Setting("max_value", "number", "The most that it gives.")
+    threshold = Setting("threshold", "number", "Where the slope changes.", 0, advanced=True)
+    yield entry("ReLU", "Makes negative values zero", "relu", cap, slope, threshold)
+    yield entry("LeakyReLU", "Shrinks negative values", "leaky_relu", slope.but(default=0.3))
+    shared = Setting("shared_axes", "integers", "The axes that share one slope.")
+    learned = (shared, *s.weights("alpha", "zeros"), s.TRAINABLE)
+    yield entry("PReLU", "Shrinks negative values by a learned slope", "leaky_relu", *learned)
+    alpha = Setting("alpha", "number", "How far below zero it goes.", 1)
+    yield entry("ELU", "Flattens negative values smoothly", "elu", alpha)
+    yield entry("Softmax", "Turns scores into probabilities", "softmax", s.AXES)
+    yield ABSOLUTE
+
+
+def _regularizers() -> Iterator[LayerType]:
+    shape = Setting("noise_shape", "shape", "1 on an axis drops it whole.", advanced=True)
+    dropout = LayerType(
+        "Dropout",
+        "Regularize",
+        "Drops random values in training",
+        "blends",
+        (s.RATE,),
+        start={"rate": 0.2},
+        caption=("rate {rate}",),
+    )
+    yield replace(dropout, settings=(s.RATE, shape))
+    for n in (1, 2):
+        summary = "Drops random whole channels in training"
+        yield replace(dropout, name=f"SpatialDropout{n}D", summary=summary, axes=n + 1)
+    yield LayerType(
+        "GaussianNoise",
+        "Regularize",
+        "Adds noise in training",
+        "blends",
+        (Setting("stddev", "number", "The noise's standard deviation.", required=True),),
+        start={"stddev": 0.1},
+        caption=("stddev {stddev}",),
+    )
+
+
+def _normalizers() -> Iterator[LayerType]:
+    momentum = s.share("momentum", "How slowly its running averages move.").but(default=0.99)
+    summary = "Standardises each channel over the batch"
+    batch = (s.AXIS.but(advanced=True), momentum, *s.NORMALIZING)
+    yield LayerType("BatchNormalization", "Normalize", summary, "learns", batch)
+    summary = "Standardises each row by itself"
+    yield LayerType("LayerNormalization", "Normalize", summary, "learns", (s.AXES, *s.NORMALIZING))
+    yield NORMALIZATION
+    summary = "Scales each vector to length 1"
+    yield LayerType("UnitNormalization", "Normalize", summary, "computes", (s.AXES,))
+    yield LayerType(
+        "Rescaling",
+        "Normalize",
+        "Multiplies by a constant, and adds another",
+        "computes",
+        (
+            Setting("scale", "numbers", "The factor, or one for each channel.", required=True),
+            Setting("offset", "numbers", "What is added afterwards.", 0),
+        ),
+        start={"scale": 1},
+        caption=("× {scale:.8}", "+ {offset:.8}"),
+    )
+
+
+def _convolutions(n: int) -> Iterator[LayerType]:
+    def entry(name: str, summary: str, *settings: Setting) -> LayerType:
+        start: dict[str, JsonValue] = {"kernel_size": 3, "activation": "relu"}
+        return LayerType(
+            name,
+            "Convolution",
+            summary,
+            "learns",
+            (*settings, s.DILATION, *s.LEARNING),
+            start={"filters": 32, **start} if s.FILTERS in settings else start,
+            caption=("filters {filters}", "window {kernel_size}", "{activation}"),
+            axes=n + 1,
+            xla="harms",
+        )
+
+    window = (s.KERNEL_SIZE, s.STRIDES, s.PADDING, s.ACTIVATION)
+    padding = s.PADDING.but(choices=("valid", "same", "causal")) if n == 1 else s.PADDING
+    groups = Setting("groups", "count", "Convolve so many parts separately.", 1, advanced=True)
+    plain = (s.FILTERS, s.KERNEL_SIZE, s.STRIDES, padding, s.ACTIVATION, groups)
+    over = "a sequence" if n == 1 else "an image"
+    yield entry(f"Conv{n}D", f"Slides filters over {over}", *plain, *s.weights("kernel"))
+    summary = f"A convolution in reverse, whose strides enlarge {over}"
+    yield entry(f"Conv{n}DTranspose", summary, s.FILTERS, *window, *s.weights("kernel"))
+    depthwise = (*window, s.DEPTH, *s.weights("depthwise"))
+    summary = "Filters each channel, then mixes them: a light convolution"
+    yield entry(f"SeparableConv{n}D", summary, s.FILTERS, *depthwise, *s.weights("pointwise"))
+    yield entry(f"DepthwiseConv{n}D", "Filters each channel by itself", *depthwise)
+
+
+def _pools(n: int) -> Iterator[LayerType]:
+    size = Setting("pool_size", "window", "The size of its window.", 2)
+    strides = s.STRIDES.but(default=None, help="Left empty, it is the window's size.")
+    keepdims = s.flag("keepdims", "Keep the pooled axes, with size 1.")
+    for kind, word in (("Max", "largest value"), ("Average", "mean")):
+        window = size if kind == "Max" else size.but(required=True, default=None)
+        yield LayerType(
+            f"{kind}Pooling{n}D",
+            "Pooling",
+            f"Shrinks each window to its {word}",
+            "blends",
+            (window, strides, s.PADDING),
+            start={"pool_size": 2},
+            caption=("window {pool_size}",),
+            axes=n + 1,
+        )
+        summary = f"Shrinks each channel to its {word}"
+        name = f"Global{kind}Pooling{n}D"
+        yield LayerType(name, "Pooling", summary, "blends", (keepdims,), axes=n + 1)
+
+
+def _sizes(n: int) -> Iterator[LayerType]:
+    def entry(name: str, summary: str, *settings: Setting) -> LayerType:
+        caption = (f"{{{settings[0].name}}}",)
+        return LayerType(name, "Resize", summary, "moves", settings, caption=caption, axes=n + 1)
+
+    ends = "How much at each end: one number, or pairs."
+    padding = Setting("padding", "integers", ends, 1)
+    yield entry(f"ZeroPadding{n}D", "Adds zeros at the edges", padding)
+    cropping = Setting("cropping", "integers", ends, 1 if n == 1 else 0)
+    yield entry(f"Cropping{n}D", "Cuts off the edges", cropping)
+    size = Setting("size", "window", "How many times each value is repeated.", 2)
+    nearest = [s.INTERPOLATION.but(default="nearest")] if n == 2 else []
+    yield entry(f"UpSampling{n}D", "Enlarges by repeating values", size, *nearest)
+
+
+def _images() -> Iterator[LayerType]:
+    image = LayerType("", "Augment", "", "blends", axes=3, xla="harms")
+    yield replace(
+        image,
+        name="Resizing",
+        family="Resize",
+        summary="Scales images to one size",
+        settings=(
+            Setting("height", "count", "In pixels.", required=True),
+            Setting("width", "count", "In pixels.", required=True),
+            s.INTERPOLATION,
+        ),
+        start={"height": 32, "width": 32},
+    )
+    modes = ("horizontal_and_vertical", "horizontal", "vertical")
+    yield replace(
+        image,
+        name="RandomFlip",
+        summary="Mirrors images at random in training",
+        settings=(Setting("mode", "choice", "Which way it may mirror.", modes[0], modes),),
+        start={"mode": "horizontal"},
+        caption=("{mode}",),
+    )
+    turn = Setting(
+        "factor", "numbers", "The largest turn, as a share of a full one.", required=True
+    )
+    yield replace(
+        image,
+        name="RandomRotation",
+        summary="Turns images at random in training",
+        settings=(turn, *s.FILLING),
+        start={"factor": 0.05},
+        caption=("{factor}",),
+    )
+    zoom = Setting("height_factor", "numbers", "The largest change, as a share.", required=True)
+    width = Setting("width_factor", "numbers", "Left empty, it follows the height.")
+    yield replace(
+        image,
+        name="RandomZoom",
+        summary="Zooms images at random in training",
+        settings=(zoom, width, *s.FILLING),
+        start={"height_factor": 0.1},
+        caption=("{height_factor}",),
+    )
+
+
+def _sequences() -> Iterator[LayerType]:
+    forget = s.flag("unit_forget_bias", "Start out by remembering.", True)
+    reset = s.flag("reset_after", "Apply the reset gate after the product.", True)
+    for name, summary, own in (
+        ("LSTM", "Reads a sequence step by step, with a gated memory", (s.GATES, forget)),
+        ("GRU", "Reads a sequence like an LSTM, with fewer weights", (s.GATES, reset)),
+        ("SimpleRNN", "Reads a sequence with no gates", ()),
+    ):
+        yield LayerType(
+            name,
+            "Sequence",
+            summary,
+            "learns",
+            (*s.RECURRENT, *own),
+            start={"units": 32},
+            caption=("units {units}", "both ways{bidirectional:.0}", "steps{return_sequences:.0}"),
+            axes=2,
+            xla="compiles slowly",
+        )
+    scoring = Setting("score_mode", "choice", "How steps are compared.", "dot", ("dot", "concat"))
+    attention = LayerType(
+        "Attention",
+        "Sequence",
+        "Each step of the query takes a weighted mean of the values",
+        "computes",
+        (*s.ATTENDING, s.flag("use_scale", "Learn a factor on the scores."), scoring, s.TRAINABLE),
+        ports=("query", "value", "key"),
+        optional_ports=1,
+        axes=2,
+        mismatch="compares {all}, but all must be sequences, and the query as wide as the key. "
+        "With no key wired, the value is the key.",
+    )
+    yield attention
+    yield replace(
+        attention,
+        name="MultiHeadAttention",
+        summary="Attention with learned projections, as in a transformer",
+        does="learns",
+        settings=(
+            Setting("num_heads", "count", "How many attentions run side by side.", required=True),
+            Setting("key_dim", "count", "The width of each one's query and key.", required=True),
+            Setting("value_dim", "count", "Left empty, it is `key_dim`.", advanced=True),
+            Setting("output_shape", "window", "Left empty, it is the query's.", advanced=True),
+            Setting("attention_axes", "integers", "The axes to attend over.", advanced=True),
+            *s.ATTENDING,
+            *s.weights("kernel"),
+            *s.LEARNING,
+        ),
+        start={"num_heads": 2, "key_dim": 16},
+        caption=("heads {num_heads}", "key {key_dim}"),
+        spreads=True,
+        mismatch="",
+    )
+    value = Setting("mask_value", "numbers", "A step of only this value is padding.", 0)
+    yield LayerType(
+        "Masking", "Sequence", "Lets later layers skip padded steps", "blends", (value,)
+    )
+
 
 LAYERS = {
     layer.name: layer
     for layer in (
-        INPUT,
-        DENSE,
-        EMBEDDING,
-        LayerType("Flatten", "Shape", "Lays each row's values out in one line", does="moves"),
-        LayerType(
-            "Concatenate",
-            family="Merge",
-            summary="Puts its inputs side by side",
-            does="moves",
-            many=True,
-            settings=(Setting("axis", "integer", "The axis to join along; -1 is the last.", -1),),
-            caption=("axis {axis}",),
-            mismatch="joins {all}, but their shapes must agree on every axis except the one it "
-            "joins along. Put a Flatten after each input that has several axes.",
-        ),
-        LayerType(
-            "Subtract",
-            family="Merge",
-            summary="The first input minus the second",
-            does="sums",
-            ports=("first +", "second −"),
-            mismatch="subtracts {1} from {0}, but both must have the same shape. " + _SAME_SHAPE,
-        ),
-        LayerType(
-            "Add",
-            family="Merge",
-            summary="The sum of its inputs",
-            does="sums",
-            many=True,
-            mismatch="adds {all}, but they must have the same shape. " + _SAME_SHAPE,
-        ),
+        *(INPUT, DENSE, EMBEDDING),
+        *(*_merges(), *_shapes(), *_activations(), *_regularizers(), *_normalizers()),
+        *(*_convolutions(2), *_convolutions(1), *_pools(2), *_pools(1), *_sequences()),
+        *(*_sizes(2), *_sizes(1), *_images()),
     )
 }
 
 
 def unknown_type(node: str, name: str | None) -> str:
     if name is None:
-        return f"`{node}` has no `type`. Choose {listed(LAYERS, 'or')}, or let it share a layer."
+        return f"`{node}` has no `type`. Give it one, such as Dense, or let it share a layer."
     return f"`{node}` is a `{name}`, which is not a layer on offer. {suggestion(name, LAYERS)}"

@@ -1,13 +1,13 @@
-"""The catalogues of losses, metrics and optimizers, by their Keras names. They need no Keras."""
+"""The catalogues of losses and metrics, by their Keras names. They need no Keras."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from graphbuilder.errors import GraphbuilderError, suggestion
 
-View = Literal["values", "choices", "flags", "chances"]
+View = Literal["values", "choices", "flags", "chances", "ranks"]
 """What a metric compares with the truth: numbers in the column's own units, the chosen class,
-whether that is the positive class, or the probability of it."""
+whether that is the positive class, the probability of it, or every class's probability."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Loss:
     """What must hold of the target's values."""
     takes_log: bool = False
     """Whether a negative answer makes it NaN."""
+    on_scores: bool = False
+    """Whether it is for classes, but takes plain scores and never probabilities."""
+    ending: str = ""
 
     @property
     def task(self) -> Literal["numbers", "two classes", "several classes"]:
@@ -34,6 +37,8 @@ class Loss:
     @property
     def activation(self) -> str:
         """The activation that suits it best."""
+        if self.ending or self.on_scores:
+            return self.ending or "linear"
         if self.classes:
             return "sigmoid" if self.classes == "binary" else "softmax"
         return "softplus" if self.needs == "non-negative" else "linear"
@@ -42,7 +47,7 @@ class Loss:
     def metrics(self) -> list[str]:
         """The metrics that usually suit its targets."""
         views = {None: {"values"}, "binary": {"choices", "flags", "chances"}}
-        wanted = views.get(self.classes, {"choices"})
+        wanted = views.get(self.classes, {"choices", "ranks"})
         return [metric.name for metric in METRICS.values() if metric.view in wanted]
 
 
@@ -84,6 +89,37 @@ LOSSES = {
             "cce",
             classes="one-hot",
         ),
+        Loss(
+            "binary_focal_crossentropy",
+            "BinaryFocalCrossentropy",
+            "two classes, with more say for the hard rows",
+            classes="binary",
+        ),
+        Loss(
+            "categorical_focal_crossentropy",
+            "CategoricalFocalCrossentropy",
+            "several classes, with more say for the hard rows",
+            classes="one-hot",
+        ),
+        Loss("hinge", "Hinge", "two classes, by a margin", classes="binary", on_scores=True),
+        Loss("squared_hinge", "SquaredHinge", "a smooth hinge", classes="binary", on_scores=True),
+        Loss(
+            "categorical_hinge",
+            "CategoricalHinge",
+            "several classes, by a margin",
+            classes="one-hot",
+            on_scores=True,
+        ),
+        Loss(
+            "kl_divergence",
+            "KLDivergence",
+            "shares that add up to 1",
+            "kld",
+            needs="non-negative",
+            takes_log=True,
+            ending="softmax",
+        ),
+        Loss("cosine_similarity", "CosineSimilarity", "vectors, by their direction alone"),
     )
 }
 
@@ -96,6 +132,8 @@ class Metric:
     label: str
     aliases: tuple[str, ...] = ()
     higher_is_better: bool = False
+    options: tuple[tuple[str, object], ...] = ()
+    """For its Keras class, once the view has made a table of the answers."""
 
 
 _ACCURACIES = ("acc", "binary_accuracy", "categorical_accuracy", "sparse_categorical_accuracy")
@@ -107,28 +145,29 @@ METRICS = {
         Metric("rmse", "RootMeanSquaredError", "values", "RMSE"),
         Metric("mape", "MeanAbsolutePercentageError", "values", "MAPE"),
         Metric("msle", "MeanSquaredLogarithmicError", "values", "MSLE"),
+        Metric(
+            "r2", "R2Score", "values", "R²", (), True, (("class_aggregation", "uniform_average"),)
+        ),
         Metric("accuracy", "Accuracy", "choices", "accuracy", _ACCURACIES, higher_is_better=True),
         Metric("auc", "AUC", "chances", "AUC", higher_is_better=True),
         Metric("precision", "Precision", "flags", "precision", higher_is_better=True),
         Metric("recall", "Recall", "flags", "recall", higher_is_better=True),
+        Metric(
+            "f1", "F1Score", "flags", "F1", (), True, (("average", "micro"), ("threshold", 0.5))
+        ),
+        *(
+            Metric(
+                f"top_{k}_accuracy",
+                "SparseTopKCategoricalAccuracy",
+                "ranks",
+                f"top-{k} accuracy",
+                ("top_k_categorical_accuracy",) if k == 5 else (),
+                higher_is_better=True,
+                options=(("k", k),),
+            )
+            for k in (5, 3)
+        ),
     )
-}
-
-
-@dataclass(frozen=True)
-class Optimizer:
-    keras_class: str
-    slots: int
-    """How many numbers it keeps for each weight."""
-
-
-OPTIMIZERS = {
-    "adam": Optimizer("Adam", 2),
-    "adamw": Optimizer("AdamW", 2),
-    "rmsprop": Optimizer("RMSprop", 1),
-    "sgd": Optimizer("SGD", 0),
-    "nadam": Optimizer("Nadam", 2),
-    "adagrad": Optimizer("Adagrad", 1),
 }
 
 
@@ -148,12 +187,6 @@ def find_metric(name: str) -> Metric:
         if _key(name) in map(_key, (metric.name, metric.keras_class, *metric.aliases)):
             return metric
     raise GraphbuilderError(f"There is no metric `{name}`. {suggestion(name, METRICS)}")
-
-
-def find_optimizer(name: str) -> Optimizer:
-    if _key(name) in OPTIMIZERS:
-        return OPTIMIZERS[_key(name)]
-    raise GraphbuilderError(f"There is no optimizer `{name}`. {suggestion(name, OPTIMIZERS)}")
 
 
 def _key(name: str) -> str:

@@ -8,7 +8,7 @@ import psutil
 from graphbuilder.data.dataset import Dataset
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.faults import Faults
-from graphbuilder.network.losses import OPTIMIZERS, find_optimizer
+from graphbuilder.network.optimizers import OPTIMIZERS, find_optimizer
 from graphbuilder.network.synthetic import FEWEST_ROWS, ROWS
 from graphbuilder.network.wiring import Wiring
 from graphbuilder.project.schema import Training
@@ -22,7 +22,7 @@ def check_memory(
     graph, weights, values = wiring.graph, wiring.weights(), wiring.values_per_row()
     slots = max(optimizer.slots for optimizer in OPTIMIZERS.values())
     with suppress(GraphbuilderError):
-        slots = find_optimizer(training.optimizer).slots
+        slots = find_optimizer(training.optimizer).slots + bool(training.momentum)
     # Weights and slots are held three times (live, last epoch, best epoch), and gradients once.
     if lack := _lack(weights, copies=3 * (1 + slots) + 1):
         name, count = weights.most_common(1)[0]

@@ -1,16 +1,19 @@
 """A project that passed its checks, with all that it learned from the data, ready to build."""
 
 from dataclasses import dataclass
+from math import ceil
+from typing import Any
 
 import keras
 
 from graphbuilder.data.dataset import Dataset
+from graphbuilder.network.calls import Arguments
+from graphbuilder.network.compiling import loss_call, metric_calls, optimizer_call
 from graphbuilder.network.encodings import Encoding
 from graphbuilder.network.feed import Source
 from graphbuilder.network.heads import AnyTarget
-from graphbuilder.network.losses import find_loss, find_optimizer
-from graphbuilder.network.metrics import network_metrics
-from graphbuilder.network.wiring import Arguments, Wiring
+from graphbuilder.network.verdict import Start
+from graphbuilder.network.wiring import Wiring
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Derived, Head, Project, Value
 
@@ -34,6 +37,18 @@ class Plan:
     arguments: dict[str, Arguments]
     """For each node of the model, in order: its layer's arguments, with the blanks filled."""
     parameters: int
+    starts: dict[str, Start]
+
+    @property
+    def kept(self) -> list[str]:
+        """The layers that start from earlier weights."""
+        return [name for name, start in self.starts.items() if start.kept]
+
+    @property
+    def steps(self) -> int:
+        """Of all the planned epochs."""
+        training = self.project.training
+        return training.epochs * ceil(self.dataset.training.sum() / training.batch_size)
 
     @property
     def heads(self) -> dict[str, Head]:
@@ -43,19 +58,17 @@ class Plan:
         """The network, with fresh weights, not yet compiled."""
         return build_network(Graph(self.project), self.arguments, self.project.training.seed)
 
-    def loss(self, head: str, reduction: str | None = "sum_over_batch_size") -> keras.Loss:
-        loss = find_loss(self.heads[head].loss)
-        logits = {"from_logits": self.fitted.targets[head].logits} if loss.classes else {}
-        return getattr(keras.losses, loss.keras_class)(reduction=reduction, **logits)
+    def loss(self, head: str, **options: Any) -> keras.Loss:
+        return loss_call(self.heads[head], self.fitted.targets[head], **options).made()
 
     def optimizer(self) -> keras.Optimizer:
-        training = self.project.training
-        kind = getattr(keras.optimizers, find_optimizer(training.optimizer).keras_class)
-        return kind(learning_rate=training.learning_rate)
+        return optimizer_call(self.project.training, self.steps).made()
 
     def compile(self, model: keras.Model, optimizer: keras.Optimizer, metrics: bool = True) -> None:
-        targets = self.fitted.targets
-        scored = {name: network_metrics(head, targets[name]) for name, head in self.heads.items()}
+        scored = {
+            name: [call.made() for call in metric_calls(head, self.fitted.targets[name])]
+            for name, head in self.heads.items()
+        }
         model.compile(
             optimizer=optimizer,
             loss={name: self.loss(name) for name in self.heads},

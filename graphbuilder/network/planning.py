@@ -30,13 +30,14 @@ def make_plan(project: Project, frame: pd.DataFrame | None = None) -> Plan:
     read = lineage((column for node in inputs for column in node.columns), dataset.derived)
     targets = dict(sorted(survey.targets.items()))
     fitted = Fitted(
-        sources=find_sources(survey.graph, dataset),
+        sources=find_sources(survey.graph, dataset, encodings, arguments),
         derived=tuple(column for column in dataset.derived if column.name in read),
         encodings=encodings,
         targets=scale_targets(graph, survey.heads, targets, dataset),
         rows_at_once=_rows_at_once(survey.wiring),
     )
-    return Plan(project, dataset, fitted, arguments, survey.wiring.weights().total())
+    parameters = survey.wiring.weights().total()
+    return Plan(project, dataset, fitted, arguments, parameters, survey.starts)
 
 
 def _passed(project: Project, data: pd.DataFrame | Dataset | None) -> Survey:

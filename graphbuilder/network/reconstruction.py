@@ -28,7 +28,7 @@ def check_original(graph: Graph, head: Head, name: str) -> None:
         )
     if embeddings_fed(graph, name):
         raise GraphbuilderError(f"{start}, which holds ids. Make its column a class target.")
-    if find_loss(head.loss).classes in ("one-hot", "sparse"):
+    if (loss := find_loss(head.loss)).task == "several classes" or loss.on_scores:
         raise GraphbuilderError(f"{start}, but its loss is for classes. Use mean_squared_error.")
 
 
@@ -40,10 +40,11 @@ def fit_reconstruction(
     if None in shape:
         raise GraphbuilderError(f"`{name}` needs a fixed shape for `{head.node}` to copy it.")
     if dataset and isinstance(encoding, Raw):
-        values = stacked([dataset.table[column] for column in encoding.columns])
+        values = stacked([dataset.table[c] for c in encoding.columns]) / encoding.brightest
         check_range(head, loss, ending, f"`{name}`", values)
-    elif isinstance(encoding, Features):
-        values = np.array([-2, 0, 2] if encoding.numbers else [0, 1])
+    elif encoding is not None:
+        is_standardised = isinstance(encoding, Features) and encoding.numbers
+        values = np.array([-2, 0, 2] if is_standardised else [0, 1])
         check_range(head, loss, ending, f"`{name}`, once encoded, typically", values)
     return Reconstruction(
         input=name,

@@ -2,29 +2,43 @@
 
 from graphbuilder.data.dataset import Dataset
 from graphbuilder.data.derived import lineage
+from graphbuilder.network.calls import Arguments
+from graphbuilder.network.encodings import Encoding, Ids
 from graphbuilder.network.faults import Faults
 from graphbuilder.network.feed import Source, key_of
 from graphbuilder.network.flow import live_inputs
 from graphbuilder.network.inputs import sharing_vocabulary
+from graphbuilder.network.words import Tags, Words
 from graphbuilder.project.graph import Graph
 
 
-def find_sources(graph: Graph, dataset: Dataset) -> tuple[Source, ...]:
+def find_sources(
+    graph: Graph, dataset: Dataset, encodings: dict[str, Encoding], arguments: dict[str, Arguments]
+) -> tuple[Source, ...]:
     """The file's columns that the model needs, directly or through derived columns."""
     made = {column.name for column in dataset.derived}
-    read = [
-        (graph.nodes[name], c) for name in live_inputs(graph) for c in graph.nodes[name].columns
-    ]
+    read = [(name, c) for name in live_inputs(graph) for c in graph.nodes[name].columns]
+    own: dict[str, Source] = {}
+    for name, column in read:
+        encoding, shape = encodings[name], arguments[name]["shape"]
+        if isinstance(encoding, Tags):
+            own[column] = Source(
+                column=column, dtype="string", shape=(None,), separator=encoding.separator
+            )
+        elif None in shape:
+            own[column] = Source.of(dataset.table[column], False, {}).changed(shape=shape)
+    named = [(name, column) for name, column in read if not isinstance(encodings[name], Words)]
     calculated = lineage(
-        (column for node, column in read if node.encoding != "ids" or column in made),
+        (c for name, c in named if not isinstance(encodings[name], Ids) or c in made),
         dataset.derived,
     )
-    needed = (calculated | {column for _, column in read}) - made
     borrowed = _borrowed_spellings(graph, dataset)
-    return tuple(
-        Source.of(dataset.table[name], name not in calculated, borrowed.get(name, {}))
-        for name in sorted(needed)
-    )
+    sources = {column: Source(column=column, dtype="string") for _, column in read}
+    for name in (calculated | {column for _, column in named}) - made - own.keys():
+        sources[name] = Source.of(
+            dataset.table[name], name not in calculated, borrowed.get(name, {})
+        )
+    return tuple(source for name, source in sorted((sources | own).items()) if name not in made)
 
 
 def _borrowed_spellings(graph: Graph, dataset: Dataset) -> dict[str, dict[str, str]]:
@@ -41,11 +55,20 @@ def _borrowed_spellings(graph: Graph, dataset: Dataset) -> dict[str, dict[str, s
 
 
 def check_keys(graph: Graph, dataset: Dataset, faults: Faults) -> None:
-    """Two columns under one key would silently become one."""
+    """`model.keras` takes each column once, under a key of its own."""
     in_file = dataset.table.columns.keys() - {column.name for column in dataset.derived}
     holders: dict[str, str] = {}
+    splitting: dict[str, tuple[str, object]] = {}
     for name in live_inputs(graph):
-        for column in sorted(lineage(graph.nodes[name].columns, dataset.derived) & in_file):
+        node = graph.nodes[name]
+        way = node.encoding == "tags" and [node.separator]
+        for column in sorted(lineage(node.columns, dataset.derived) & in_file):
+            if (first := splitting.setdefault(column, (name, way)))[1] != way:
+                faults.add(
+                    name,
+                    f"`{first[0]}` and `{name}` both read `{column}`, but do not split it into the "
+                    "same tags. `model.keras` takes a column in one form. Let one Input read it.",
+                )
             if (other := holders.setdefault(key_of(column), column)) != column:
                 faults.add(
                     name,

@@ -25,7 +25,9 @@ def _outputs(network: keras.Model, fitted: Fitted, columns: dict[str, Tensor]) -
     feed = Feed(fitted.sources, fitted.derived, columns)
     inputs = {name: e.widen(e.compact(feed)) for name, e in fitted.encodings.items()}
     # A second model over the same layers, which leaves the optimizer's state out of the file.
-    outputs = keras.Model(network.input, network.output, name=network.name)(inputs)
+    bare = keras.Model(network.input, network.output, name=network.name)
+    # Unless it is told otherwise, a RandomFlip takes a plain call for training, and flips.
+    outputs = bare(inputs, training=False)
     return {
         f"{word}_{head}": tensor
         for head, target in fitted.targets.items()

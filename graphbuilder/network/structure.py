@@ -6,8 +6,9 @@ from collections import Counter
 from graphbuilder.errors import counted, listed, suggestion
 from graphbuilder.network.faults import Faults
 from graphbuilder.network.flow import layer_type
-from graphbuilder.network.layers import INPUT, LAYERS, LayerType, unknown_type
-from graphbuilder.network.losses import find_optimizer
+from graphbuilder.network.layer_type import LayerType
+from graphbuilder.network.layers import INPUT, LAYERS, unknown_type
+from graphbuilder.network.optimizers import check_optimizer
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import NODE_ID, UNWIRED, Node, Project
 
@@ -63,6 +64,13 @@ def _wiring_faults(graph: Graph, node: Node, layer: LayerType) -> list[str]:
     if layer is not INPUT and node.columns:
         faults.append(f"`{node.id}` has `columns`, which only an Input reads. Remove them.")
     wanted = 2 if layer.many else len(layer.ports)
+    if layer.optional_ports and len(node.inputs) <= wanted:
+        needed = layer.ports[: -layer.optional_ports]
+        filled = {port for port, s in zip(layer.ports, node.inputs, strict=False) if s != UNWIRED}
+        if empty := [port for port in needed if port not in filled]:
+            advice = "For self-attention, wire the same node into both."
+            faults.append(f"`{node.id}` has no {' and no '.join(empty)} yet. {advice}")
+        return faults
     if len(wired) == wanted or (layer.many and len(wired) > wanted):
         return faults
     if not wired and wanted == 1:
@@ -81,7 +89,7 @@ def _wiring_faults(graph: Graph, node: Node, layer: LayerType) -> list[str]:
 def check_goal(project: Project, graph: Graph, faults: Faults) -> None:
     """Whether the project says what to learn, and how."""
     with faults.blaming(None):
-        find_optimizer(project.training.optimizer)
+        check_optimizer(project.training)
     if not project.nodes:
         faults.add(None, "The graph is empty. Start with an Input.")
     elif not project.heads:

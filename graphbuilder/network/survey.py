@@ -9,6 +9,7 @@ from graphbuilder.data.dataset import Dataset, load_dataset
 from graphbuilder.errors import GraphbuilderError, listed
 from graphbuilder.network import targets
 from graphbuilder.network.arguments import Blanks, WaitingError
+from graphbuilder.network.calls import Arguments
 from graphbuilder.network.encodings import Encoding, Raw
 from graphbuilder.network.faults import Faults
 from graphbuilder.network.flow import activation, embeddings_fed, layer_type, live_inputs
@@ -17,12 +18,13 @@ from graphbuilder.network.inputs import fit_encodings
 from graphbuilder.network.layers import EMBEDDING
 from graphbuilder.network.losses import find_loss
 from graphbuilder.network.memory import check_memory
+from graphbuilder.network.pretrained import starts
 from graphbuilder.network.reconstruction import check_original, fit_reconstruction
 from graphbuilder.network.sources import check_keys
 from graphbuilder.network.structure import check_goal, check_nodes
 from graphbuilder.network.synthetic import ANY_LENGTH
-from graphbuilder.network.verdict import Problem, per_row
-from graphbuilder.network.wiring import Arguments, Wiring
+from graphbuilder.network.verdict import Problem, Start, per_row
+from graphbuilder.network.wiring import Wiring
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Head, Project
 
@@ -56,6 +58,9 @@ class Survey:
         if self.dataset:
             check_keys(self.graph, self.dataset, self.faults)
         check_memory(self.wiring, project.training, self.dataset, self.faults)
+        self.starts: dict[str, Start] = {}
+        with self.faults.blaming(None):
+            self.starts = starts(project, self.wiring.live_layers(), self.encodings)
         self._check_something_learns()
 
     def _load(self, frame: pd.DataFrame | None) -> Dataset | None:
@@ -128,18 +133,24 @@ class Survey:
                     self.wiring, head, name, self.encodings.get(name), self.dataset
                 )
         elif self.project.data is None:
-            self.targets[head.node] = targets.imagine_target(head, loss, found)
+            self.targets[head.node] = targets.imagine_target(head, loss, found, ending)
         if target := self.targets.get(head.node):
             targets.check_shape(head, target, found, ending)
             targets.check_metrics(head, target)
+            targets.check_class_weight(head, target)
             targets.check_name(head.node, self.targets)
 
     def _check_something_learns(self) -> None:
-        if self.heads and not self.wiring.weights().total() and not self.problems():
+        layers = self.wiring.live_layers().values()
+        if (
+            self.heads
+            and not any(layer.trainable_weights for layer in layers)
+            and not self.problems()
+        ):
             self.faults.add(
                 self.graph.heads[0],
                 f"Nothing that feeds {listed(self.graph.heads, 'or')} has weights to learn. "
-                "Add a Dense or an Embedding.",
+                "Add a Dense or an Embedding, or unfreeze a layer.",
             )
 
     def problems(self) -> list[Problem]:

@@ -1,5 +1,6 @@
 """Data made from the graph: random inputs, and the answers of a teacher with the same graph."""
 
+from dataclasses import replace
 from math import prod
 
 import keras
@@ -9,16 +10,17 @@ from numpy.random import Generator
 from graphbuilder.data.dataset import Dataset
 from graphbuilder.data.split import split_rows
 from graphbuilder.data.table import Array, Column, Table
-from graphbuilder.network.activations import ACTIVATIONS
+from graphbuilder.network.activations import RANGES
+from graphbuilder.network.calls import Arguments
 from graphbuilder.network.flow import activation, embeddings_fed
 from graphbuilder.network.losses import Loss, find_loss
 from graphbuilder.network.plan import build_network
-from graphbuilder.network.wiring import Arguments
 from graphbuilder.project.edits import change_head, change_node
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Data, Project, Split
 
 ROWS, FEWEST_ROWS, MOST_VALUES = 4000, 200, 2**25
+SLICE_VALUES = 2**21
 ANY_LENGTH = 32
 MOST_IDS = 100
 """With more, an id would be seen too seldom to learn."""
@@ -45,8 +47,12 @@ def synthesize(project: Project, arguments: dict[str, Arguments]) -> tuple[Proje
         project = change_node(project, name, columns=[name], encoding="raw")
     for name in graph.heads:
         if (head := project.head(name)) and head.reconstructs is None:
-            values = _answers(outputs[name], find_loss(head.loss), activation(graph, name), random)
-            made = _target_columns(name, values)
+            loss = find_loss(head.loss)
+            made = _target_columns(
+                name, _answers(outputs[name], loss, activation(graph, name), random)
+            )
+            if loss.task == "several classes":
+                made = [replace(made[0], class_count=outputs[name].shape[-1])]
             target = [column.name for column in made]
             project, columns = (
                 change_head(project, name, target=target, positive=None),
@@ -60,9 +66,6 @@ def _inputs(project: Project, teacher: keras.Model, random: Generator) -> dict[s
     graph = Graph(project)
     shapes = {n: [size or ANY_LENGTH for size in t.shape[1:]] for n, t in teacher.input.items()}
     rows = min(ROWS, max(FEWEST_ROWS, MOST_VALUES // sum(map(prod, shapes.values()))))
-    for head in project.heads:
-        if find_loss(head.loss).classes in ("one-hot", "sparse"):
-            rows = max(rows, 2 * teacher.output[head.node].shape[-1])
     copied = {head.reconstructs for head in project.heads}
     inputs = {}
     for name, shape in shapes.items():
@@ -81,9 +84,12 @@ def _inputs(project: Project, teacher: keras.Model, random: Generator) -> dict[s
 
 def _outputs(teacher: keras.Model, inputs: dict[str, Array]) -> dict[str, Array]:
     rows = len(next(iter(inputs.values())))
+    size = max(1, min(FEWEST_ROWS, SLICE_VALUES // sum(v[0].size for v in inputs.values())))
     slices = [
-        teacher({name: values[start : start + FEWEST_ROWS] for name, values in inputs.items()})
-        for start in range(0, rows, FEWEST_ROWS)
+        teacher(
+            {name: values[start : start + size] for name, values in inputs.items()}, training=False
+        )
+        for start in range(0, rows, size)
     ]
     return {head: np.concatenate([part[head] for part in slices]) for head in slices[0]}
 
@@ -107,10 +113,10 @@ def _answers(output: Array, loss: Loss, ending: str, random: Generator) -> Array
     if loss.classes:
         scores = (noisy - noisy.mean(axis=0)) / spread
         classes = scores.argmax(axis=1)
-        # Every class needs a row, or the head would have more units than its target has classes.
-        classes[: scores.shape[1]] = np.arange(scores.shape[1])
         return classes[:, None].astype(float)
-    low, high = ACTIVATIONS[ending]
+    if ending == "softmax":
+        return output
+    low, high = RANGES[ending]
     if loss.needs:
         noisy, low = noisy - min(noisy.min(), 0), 0.01
     return noisy.clip(low, high)

@@ -10,7 +10,7 @@ from graphbuilder.data.derived import lineage
 from graphbuilder.data.split import PARTS
 from graphbuilder.data.table import Array, Column, fold, number_name
 from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
-from graphbuilder.network.activations import ACTIVATIONS
+from graphbuilder.network.activations import RANGES
 from graphbuilder.network.feed import check_magnitude, stacked
 from graphbuilder.network.heads import AnyTarget, Classes, Labels, Numbers, Reconstruction
 from graphbuilder.network.losses import METRICS, Loss, find_metric
@@ -24,16 +24,21 @@ OUT_OF_REACH = 0.05
 
 def check_activation(head: Head, loss: Loss, activation: str) -> None:
     if loss.classes and activation not in (loss.activation, "linear"):
+        if loss.on_scores:
+            raise GraphbuilderError(
+                f"`{head.node}` ends in {activation}, but {loss.name} takes plain scores. "
+                "Set its activation to linear."
+            )
         several = ", or sparse_categorical_crossentropy for several classes"
         other = several if activation == "softmax" else ""
         raise GraphbuilderError(
             f"`{head.node}` ends in {activation}, but {loss.name} needs {loss.activation}, or no "
             f"activation for logits. Use {loss.activation}{other}."
         )
-    if loss.takes_log and ACTIVATIONS[activation][0] < 0:
+    if loss.takes_log and RANGES[activation][0] < 0:
         raise GraphbuilderError(
             f"`{head.node}` can give negative values, which make the {loss.name} loss NaN. "
-            "End it in softplus or exponential."
+            f"End it in {loss.activation}."
         )
 
 
@@ -50,7 +55,7 @@ def fit_target(head: Head, loss: Loss, activation: str, dataset: Dataset) -> Any
                 f"them a {part} row. A head needs labelled rows to train, validate and test on."
             )
     logits = loss.classes is not None and activation == "linear"
-    if loss.classes is None or (loss.classes == "binary" and _are_fractions(columns)):
+    if loss.classes is None or (loss.activation == "sigmoid" and _are_fractions(columns)):
         return _numbers(head, loss, activation, columns, labelled).changed(logits=logits)
     labels = tuple(_classes(head, loss.classes, column, dataset) for column in columns)
     if len(labels) == 1:
@@ -98,7 +103,7 @@ def check_range(head: Head, loss: Loss, activation: str, what: str, values: Arra
         raise GraphbuilderError(f"{spans}, but {loss.name} takes no negative values. {advice}")
     if loss.needs == "non-zero" and not values.all():
         raise GraphbuilderError(f"{what} has zeros, which {loss.name} divides by. {advice}")
-    low, high = ACTIVATIONS[activation]
+    low, high = RANGES[activation]
     if ((values < low) | (values > high)).mean() > OUT_OF_REACH:
         gives = f"nothing below {low:g}" if high == inf else f"only {low:g} to {high:g}"
         raise GraphbuilderError(
@@ -110,8 +115,10 @@ def check_range(head: Head, loss: Loss, activation: str, what: str, values: Arra
 def _classes(
     head: Head, form: Literal["binary", "one-hot", "sparse"], column: Column, dataset: Dataset
 ) -> Classes:
-    if column.kind == "array":
-        raise GraphbuilderError(f"`{column.name}` is an array, but a row has one class.")
+    if column.kind == "array" and not column.is_one_hot:
+        raise GraphbuilderError(
+            f"`{column.name}` is an array, but not of one-hot rows, and a row has one class."
+        )
     _, names = column.labels
     if len(names) < 2:
         raise GraphbuilderError(f"`{column.name}` is the same in every row: choose another target.")
@@ -132,7 +139,29 @@ def _classes(
         form=form,
         positive=_positive(head, column, dataset) if len(names) == 2 else None,
         threshold=head.threshold,
+        weights=_class_weights(head, column, dataset),
     )
+
+
+def _class_weights(head: Head, column: Column, dataset: Dataset) -> tuple[float, ...]:
+    codes, names = column.labels
+    if head.class_weight == "balanced":
+        counts = np.bincount(codes[dataset.training & ~column.missing], minlength=len(names))
+        share = counts.sum() / np.count_nonzero(counts) / np.maximum(counts, 1)
+        return tuple(np.where(counts, share, 1).tolist())
+    if not head.class_weight:
+        return ()
+    what = f"`{head.node}` has a weight for the class"
+    stated = {_class_index(column, name, what): w for name, w in head.class_weight.items()}
+    return tuple(stated.get(index, 1) for index in range(len(names)))
+
+
+def check_class_weight(head: Head, target: AnyTarget) -> None:
+    if head.class_weight and not isinstance(target, Classes):
+        raise GraphbuilderError(
+            f"`{head.node}` has `class_weight`, which needs a target of one class in each row. "
+            "Remove it."
+        )
 
 
 def _positive(head: Head, column: Column, dataset: Dataset) -> int:
@@ -141,18 +170,23 @@ def _positive(head: Head, column: Column, dataset: Dataset) -> int:
         usual = [index for index, name in enumerate(names) if name in POSITIVE_NAMES]
         counts = np.bincount(codes[dataset.training & ~column.missing], minlength=2)
         return usual[0] if len(usual) == 1 else int(counts[1] <= counts[0])
-    stated = head.positive
-    spellings = [fold(str(stated))] + ([] if isinstance(stated, str) else [number_name(stated)])
+    return _class_index(column, head.positive, f"The positive class of `{head.node}` is")
+
+
+def _class_index(column: Column, stated: str | float, what: str) -> int:
+    names = column.labels[1]
+    spellings = [str(stated), fold(str(stated))]
+    spellings += [] if isinstance(stated, str) else [number_name(stated)]
     for spelling in spellings:
         if (name := column.spellings.get(spelling, spelling)) in names:
             return names.index(name)
     raise GraphbuilderError(
-        f"The positive class of `{head.node}` is `{stated}`, which `{column.name}` never says. "
+        f"{what} `{stated}`, which `{column.name}` never says. "
         + suggestion(str(stated), (column.usual_spelling[name] for name in names))
     )
 
 
-def imagine_target(head: Head, loss: Loss, shape: tuple[int, ...]) -> AnyTarget:
+def imagine_target(head: Head, loss: Loss, shape: tuple[int, ...], activation: str) -> AnyTarget:
     """With no data: the target that synthetic data will give a node of this shape."""
     if loss.classes is None:
         return Numbers(shape=shape)
@@ -162,9 +196,20 @@ def imagine_target(head: Head, loss: Loss, shape: tuple[int, ...]) -> AnyTarget:
             "units, or use binary_crossentropy with sigmoid."
         )
     two = loss.classes == "binary" or shape[-1] == 2
-    return Classes(
-        shape=shape[-1:], classes=(), form=loss.classes, positive=1 if two else None, threshold=0.5
+    logits = activation == "linear"
+    if loss.classes == "binary" and len(shape) > 1:
+        return Numbers(shape=shape, logits=logits)
+    classes = Classes(
+        shape=shape[-1:],
+        logits=logits,
+        classes=(),
+        form=loss.classes,
+        positive=1 if two else None,
+        threshold=head.threshold,
     )
+    if loss.classes == "binary" and shape[0] > 1:
+        return Labels(shape=shape, logits=logits, labels=(classes,))
+    return classes
 
 
 def check_shape(head: Head, target: AnyTarget, found: Shape, activation: str) -> None:

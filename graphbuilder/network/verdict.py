@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from graphbuilder.errors import GraphbuilderError, counted
+from graphbuilder.errors import GraphbuilderError, counted, listed
 
 Shape = tuple[int | None, ...]
 
@@ -13,6 +13,14 @@ class Problem:
     node: str | None
     """Where the user would mend it. None for a fault of the data or of the whole project."""
     message: str
+
+
+@dataclass(frozen=True)
+class Start:
+    """Whether a layer keeps the earlier weights that the project has, and if not, why."""
+
+    kept: bool
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class Verdict:
     parameters: int | None = None
     """The model's `count_params()`, once every output can be built."""
     nodes: dict[str, NodeFacts] = field(default_factory=dict)
+    starts: dict[str, Start] = field(default_factory=dict)
 
     @property
     def shapes(self) -> dict[str, Shape]:
@@ -54,6 +63,16 @@ class ProblemsError(GraphbuilderError):
     def __str__(self) -> str:
         lines = (f"- {problem.message}" for problem in self.problems)
         return "\n".join([f"The project has {counted(len(self.problems), 'problem')}:", *lines])
+
+
+def starts_told(starts: dict[str, Start]) -> list[str]:
+    """Which layers keep their earlier weights and which start afresh, in a few sentences."""
+    kept = [name for name, start in starts.items() if start.kept]
+    told = [f"Earlier weights are kept in {listed(kept, most=6) or 'no layer'}."] if starts else []
+    for reason in sorted({start.reason for start in starts.values() if not start.kept}):
+        names = (name for name, start in starts.items() if start.reason == reason)
+        told.append(f"Starting afresh ({reason}): {listed(names)}.")
+    return told
 
 
 def per_row(shape: Shape) -> str:

@@ -1,19 +1,21 @@
 """Nodes become Keras layers and tensors. Keras alone answers every question of shape."""
 
-import re
+import warnings
 from collections import Counter
 from math import prod
-from typing import Any
 
 import keras
+import tensorflow as tf
 
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.calls import Arguments, arguments_for, construction
 from graphbuilder.network.feed import Tensor
-from graphbuilder.network.layers import INPUT, LAYERS, LayerType
-from graphbuilder.network.verdict import per_row
+from graphbuilder.network.layers import INPUT, LAYERS
+from graphbuilder.network.refusals import Inputs, check_axes, refusal, together
 from graphbuilder.project.graph import Graph
 
-Arguments = dict[str, Any]
+# Keras says so when a Conv1D or a Flatten follows `mask_zero`, which is a usual thing to build.
+warnings.filterwarnings("ignore", message=".*does not support masking")
 
 
 class Wiring:
@@ -28,21 +30,32 @@ class Wiring:
         owner = self.graph.owner(name)
         kind = LAYERS[str(owner.type)]
         if kind is INPUT:
-            self.tensors[name] = keras.Input(name=name, **arguments)
+            self.tensors[name] = construction(kind, name, arguments).made()
             return
         inputs = [self.tensors[source] for source in self.graph.sources[name]]
-        axis, rank = arguments.get("axis", -1), len(inputs[0].shape)
-        if not 0 < abs(axis) < rank:
-            raise GraphbuilderError(
-                f"`{name}` has axis {axis}, but axis 0 counts the rows, and the last axis of its "
-                f"inputs is {rank - 1}. Use -1 for the last axis."
-            )
+        check_axes(name, arguments, self._inputs(name))
+        given = inputs if kind.spreads or len(inputs) == 1 else [inputs]
         try:
             if owner.id not in self.layers:
-                self.layers[owner.id] = getattr(keras.layers, kind.name)(name=owner.id, **arguments)
-            self.tensors[name] = self.layers[owner.id](inputs if len(inputs) > 1 else inputs[0])
-        except (ValueError, TypeError) as error:
-            raise GraphbuilderError(self._refusal(name, kind, error)) from None
+                self.layers[owner.id] = construction(kind, owner.id, arguments).made()
+            layer = self.layers[owner.id]
+            tensor = layer(*given, **arguments_for("call", kind, arguments))
+            if isinstance(layer, keras.layers.Attention):
+                # It takes any shapes on trust, so its arithmetic is asked.
+                specs = [tf.TensorSpec(t.shape) for t in inputs]
+                tf.function(keras.layers.Attention(), autograph=False).get_concrete_function(specs)
+        except Exception as error:  # Odd arguments make Keras raise errors of many types.
+            first = self._first_calls.get(owner.id)
+            earlier = (first, self._inputs(first)) if first else None
+            raise GraphbuilderError(
+                refusal(name, kind, self._inputs(name), earlier, error)
+            ) from None
+        if len(tensor.shape) < 2 or any(size is not None and size < 1 for size in tensor.shape):
+            raise GraphbuilderError(
+                f"`{name}` leaves nothing of {together(self._inputs(name))}. "
+                "Make it cut less, or its input larger."
+            )
+        self.tensors[name] = tensor
         self._first_calls.setdefault(owner.id, name)
 
     def model(self, outputs: list[str]) -> keras.Model:
@@ -64,32 +77,13 @@ class Wiring:
         owners = {self.graph.owner(name).id for name in self.graph.live & self.tensors.keys()}
         return Counter({owner: self.parameters(owner) for owner in sorted(owners)})
 
+    def live_layers(self) -> dict[str, keras.Layer]:
+        return {name: self.layers[name] for name in self.weights() if name in self.layers}
+
     def values_per_row(self) -> Counter[str]:
         """How many each node of the model gives, as far as it is wired."""
         live = sorted(self.graph.live & self.tensors.keys())
         return Counter({name: prod(n or 1 for n in self.tensors[name].shape) for name in live})
 
-    def _described(self, name: str) -> list[str]:
-        sources = self.graph.sources[name]
-        return [f"`{source}` ({per_row(self.tensors[source].shape[1:])})" for source in sources]
-
-    def _refusal(self, name: str, kind: LayerType, error: Exception) -> str:
-        inputs = self._described(name)
-        together = " and ".join(filter(None, [", ".join(inputs[:-1]), inputs[-1]]))
-        if kind.mismatch:
-            return f"`{name}` {kind.mismatch.format(*inputs, all=together)}"
-        if first := self._first_calls.get(self.graph.owner(name).id):
-            return (
-                f"`{name}` reads {together}, but it shares its weights with `{first}`, which reads "
-                f"{' and '.join(self._described(first))}. Give both inputs the same width, "
-                "or stop sharing."
-            )
-        if self.tensors[self.graph.sources[name][0]].shape[-1] is None:
-            return (
-                f"`{name}` reads {together}, but needs to know how many. "
-                "Give the Input a fixed shape."
-            )
-        said = " ".join(
-            re.sub(r"\x1b\[\d+m", "", str(error)).split("Arguments received")[0].split()
-        )
-        return f"Keras refuses `{name}` on {together}: {said}"
+    def _inputs(self, name: str) -> Inputs:
+        return [(source, self.tensors[source].shape[1:]) for source in self.graph.sources[name]]

@@ -19,6 +19,7 @@ from graphbuilder.project.schema import (
     Position,
     Project,
     Split,
+    Stored,
 )
 
 Edit = Callable[[Project], Project]
@@ -53,6 +54,9 @@ def rename_node(project: Project, old: str, new: str) -> Project:
         )
     if new != old and free_id(project, new) != new:
         raise GraphbuilderError(f"There is already a node called `{new}`.")
+
+    if project.weights:
+        project = change_node(project, old, pretrained=project.node(old).weights_name)
 
     def renamed(name: str | None) -> str | None:
         return new if name == old else name
@@ -108,7 +112,7 @@ def unshare(project: Project, name: str) -> Project:
     """Give `name` a layer of its own, with the settings that it had."""
     owner = Graph(project).owner(name)
     project = _hand_over(project, name)
-    return change_node(project, name, type=owner.type, params=owner.params, shares=None)
+    return change_node(project, name, **_layer_of(owner, project))
 
 
 def _hand_over(project: Project, name: str) -> Project:
@@ -118,8 +122,19 @@ def _hand_over(project: Project, name: str) -> Project:
     for sharer in sharers:
         project = change_node(project, sharer, shares=node.shares or sharers[0])
     if sharers and not node.shares:
-        return change_node(project, sharers[0], type=node.type, params=node.params, shares=None)
+        return change_node(project, sharers[0], **_layer_of(node, project))
     return project
+
+
+def _layer_of(node: Node, project: Project) -> dict[str, Any]:
+    pretrained = node.weights_name if project.weights else None
+    return {"type": node.type, "params": node.params, "shares": None, "pretrained": pretrained}
+
+
+def start_from(project: Project, weights: Stored | None) -> Project:
+    """Let each layer start from the weights that bear its name, or with None, afresh."""
+    nodes = [node.changed(pretrained=None) for node in project.nodes]
+    return project.changed(weights=weights, nodes=nodes)
 
 
 def set_head(project: Project, head: Head) -> Project:

@@ -16,16 +16,13 @@ from graphbuilder.project.schema import FORMAT, Project
 
 
 def load_project(path: Path) -> Project:
-    """The project in `path`, with its data file's path made absolute."""
+    """The project in `path`, with its files' paths made absolute."""
     try:
         content = path.read_bytes()
     except OSError as error:
         raise GraphbuilderError(f"Cannot read the project `{path}`: {error.strerror}.") from None
     project = parse_project(content, path.name)
-    if project.data is None or not project.data.file:
-        return project
-    file = os.path.normpath(path.resolve().parent / project.data.file)
-    return project.changed(data=project.data.changed(file=file))
+    return project.relocated(lambda stored: os.path.normpath(path.resolve().parent / stored.file))
 
 
 def parse_project(content: bytes, name: str) -> Project:

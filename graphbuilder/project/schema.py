@@ -5,6 +5,7 @@ that the checks can point at the node and no drawing is lost.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
@@ -18,9 +19,11 @@ UNWIRED = ""
 
 Kind = Literal["number", "category", "text", "date"]
 CellFormat = Literal["day first", "month first", "decimal point", "decimal comma"]
+Schedule = Literal["cosine", "plateau"]
 Operator = Literal["+", "-", "*", "/", ">", ">=", "<", "<=", "=="]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 Share = Annotated[float, Field(gt=0, lt=1)]
+Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -70,10 +73,15 @@ class Split(Value):
         return self
 
 
-class Data(Value):
+class Stored(Value):
+    """A file that a project refers to."""
+
     file: str = ""
     fingerprint: str | None = None
     """Lets a workspace recognise a file that it already holds."""
+
+
+class Data(Stored):
     kinds: dict[str, Kind] = {}
     formats: dict[str, CellFormat] = {}
     derived: tuple[Derived, ...] = ()
@@ -100,9 +108,17 @@ class Node(Value):
     inputs: Names = ()
     columns: Names = ()
     encoding: str = "features"
-    min_count: Annotated[int, Field(ge=1)] | None = None
+    min_count: Count | None = None
+    length: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    separator: Annotated[str, Field(min_length=1)] | None = None
+    pretrained: str | None = None
+    """Its layer's name in the project's `weights`, if that is not its id. Empty for none."""
     position: Position | None = None
     group: str | None = None
+
+    @property
+    def weights_name(self) -> str:
+        return self.id if self.pretrained is None else self.pretrained
 
 
 class Head(Value):
@@ -115,6 +131,7 @@ class Head(Value):
     positive: str | bool | float | None = None
     threshold: Share = 0.5
     scale: bool = True
+    class_weight: Literal["balanced"] | dict[str, Positive] | None = None
 
     @property
     def aim(self) -> str:
@@ -128,7 +145,12 @@ class Training(Value):
     epochs: Count = 50
     batch_size: Count = 32
     optimizer: str = "adam"
-    learning_rate: Annotated[float, Field(gt=0)] = 0.001
+    learning_rate: Positive = 0.001
+    schedule: Schedule | None = None
+    momentum: Annotated[float, Field(ge=0, lt=1)] | None = None
+    weight_decay: Annotated[float, Field(ge=0)] | None = None
+    clipnorm: Positive | None = None
+    clipvalue: Positive | None = None
     seed: Seed = 0
     patience: Annotated[int, Field(ge=0)] | None = 10
 
@@ -138,6 +160,7 @@ class Project(Value):
     name: str = "Untitled"
     description: str = ""
     data: Data | None = None
+    weights: Stored | None = None
     nodes: tuple[Node, ...] = ()
     heads: tuple[Head, ...] = ()
     training: Training = Training()
@@ -150,9 +173,14 @@ class Project(Value):
         return self
 
     @property
-    def files(self) -> list[str]:
-        """The files that it refers to."""
-        return [self.data.file] if self.data else []
+    def files(self) -> dict[str, Stored]:
+        """The files that it refers to, by the key that names each."""
+        named = {"data": self.data, "weights": self.weights}
+        return {key: stored for key, stored in named.items() if stored and stored.file}
+
+    def relocated(self, place: Callable[[Stored], object]) -> Self:
+        """The project with each file's path as `place` gives it."""
+        return self.changed(**{key: s.changed(file=str(place(s))) for key, s in self.files.items()})
 
     def node(self, name: str) -> Node:
         for node in self.nodes:

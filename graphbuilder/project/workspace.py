@@ -20,7 +20,7 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.editor import Editor
 from graphbuilder.project.edits import change_data
 from graphbuilder.project.files import load_project, replacing, save_project, writing
-from graphbuilder.project.schema import Project
+from graphbuilder.project.schema import Project, Stored
 
 VARIABLE = "GRAPHBUILDER_WORKSPACE"
 KEY = r"[0-9a-f]+"
@@ -50,10 +50,8 @@ class Workspace:
 
     def save(self, key: str, project: Project) -> None:
         path = self.project_file(key)
-        if project.data and project.data.file:
-            # A relative path lets the whole workspace move.
-            project = change_data(project, file=os.path.relpath(project.data.file, path.parent))
-        save_project(project, path)
+        # Relative paths let the whole workspace move.
+        save_project(project.relocated(lambda s: os.path.relpath(s.file, path.parent)), path)
 
     def edit(self, key: str) -> Editor:
         return Editor(lambda: self.load(key), lambda project: self.save(key, project))
@@ -61,32 +59,37 @@ class Workspace:
     def add(self, project: Project) -> str:
         """Keep a project from anywhere, and return its key.
 
-        Its data path is never followed: it gets a file that the workspace holds, or none yet.
+        Its paths are never followed: it gets the files that the workspace holds, or none yet.
         """
-        if project.data and project.data.file:
-            known = re.fullmatch(KEY, project.data.fingerprint or "")
-            folder = self.folder / "files" / (known[0] if known else "absent")
-            named = folder / _bare(project.data.file)
-            held = named if named.is_file() else next(folder.glob("[!.]*"), named)
-            project = change_data(project, file=str(held))
         key = secrets.token_hex(4)
-        self.save(key, project)
+        self.save(key, project.relocated(self._held))
         return key
 
-    def with_file(self, project: Project, name: str, content: bytes) -> Project:
-        """The project, with a copy of this file as its data."""
+    def _held(self, stored: Stored) -> Path:
+        known = re.fullmatch(KEY, stored.fingerprint or "")
+        folder = self.folder / "files" / (known[0] if known else "absent")
+        named = folder / _bare(stored.file)
+        return named if named.is_file() else next(folder.glob("[!.]*"), named)
+
+    def keep(self, name: str, content: bytes) -> Stored:
         fingerprint = _fingerprint(content)
         path = self.folder / "files" / fingerprint / _bare(name)
         if not path.exists():
             with replacing(path) as draft:
                 draft.write_bytes(content)
-        return change_data(project, file=str(path), fingerprint=fingerprint)
+        return Stored(file=str(path), fingerprint=fingerprint)
+
+    def with_file(self, project: Project, name: str, content: bytes) -> Project:
+        """The project, with a copy of this file as its data."""
+        return change_data(project, **dict(self.keep(name, content)))
 
     def add_copy(self, path: Path) -> str:
-        """Keep a copy of a project file on this machine, and of its data."""
+        """Keep a copy of a project file on this machine, and of the files that it refers to."""
         project = load_project(path)
-        if project.data and (file := Path(project.data.file)).is_file():
-            project = self.with_file(project, file.name, file.read_bytes())
+        for key, stored in project.files.items():
+            if (file := Path(stored.file)).is_file():
+                kept = self.keep(file.name, file.read_bytes())
+                project = project.changed(**{key: stored.changed(**dict(kept))})
         return self.add(project)
 
     def runs(self, key: str) -> list[Path]:
@@ -112,10 +115,8 @@ class Workspace:
 
 
 def portable(project: Project) -> Project:
-    """The project as it is handed out: it names its data file, but no folder of this machine."""
-    if project.data is None or not project.data.file:
-        return project
-    return change_data(project, file=_bare(project.data.file))
+    """The project as it is handed out: it names its files, but no folder of this machine."""
+    return project.relocated(lambda stored: _bare(stored.file))
 
 
 def _fingerprint(content: bytes) -> str:

@@ -64,12 +64,25 @@ class Examples:
             for name, target in targets.items()
         }
         y = {name: target.wanted(truths[name]) for name, target in targets.items()}
+        weights = {name: rows.weights.get(name) for name in targets}
+        factors = {name: target.row_weights(truths[name]) for name, target in targets.items()}
+        if any(factor is not None for factor in factors.values()):
+            ones = tf.ones(tf.shape(arrays[0])[:1])
+            weights = {
+                name: rows.weights.get(name, ones) * (1 if factor is None else factor)
+                for name, factor in factors.items()
+            }
         # A loss has one axis fewer than its head, and Keras does not broadcast weights to it.
         weights = {
             name: tf.reshape(weight, [-1] + [1] * (len(targets[name].shape) - 1))
-            for name, weight in rows.weights.items()
+            for name, weight in weights.items()
+            if weight is not None
         }
         return (x, y, weights) if weights else (x, y), rows._replace(truths=truths)
+
+    def for_fit(self, rows: Array) -> tuple[Any, ...]:
+        """These rows' inputs and targets, and their weights if they have any."""
+        return self.widen([tf.constant(array) for array in self.take(rows)])[0]
 
     def known_truth(self, head: str) -> Array:
         """A head's truth in its labelled training rows: for a reconstruction, in one slice."""

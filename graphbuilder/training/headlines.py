@@ -26,7 +26,7 @@ class Headline:
     def written(self, value: float | None) -> str:
         if value is None:
             return "not a number"
-        if self.metric.view in ("choices", "flags"):
+        if self.metric.view in ("choices", "flags", "ranks"):
             return f"{value:.1%}"
         if value and abs(value) < 1e-4:
             return f"{value:.2e}"

@@ -6,7 +6,6 @@ optimizer remain Keras's, and the same weights result. A small epoch is one slic
 """
 
 from collections.abc import Callable, Iterator
-from math import ceil
 from time import perf_counter
 from typing import Any
 
@@ -17,7 +16,9 @@ import tensorflow as tf
 from graphbuilder.data.split import TEST, TRAIN
 from graphbuilder.data.table import Array
 from graphbuilder.network.feed import Tensor
+from graphbuilder.network.flow import layer_type
 from graphbuilder.network.plan import Plan
+from graphbuilder.project.graph import Graph
 from graphbuilder.training.examples import SLICE_VALUES, Examples
 from graphbuilder.training.scores import Scorer, Scores
 
@@ -26,6 +27,7 @@ XLA_STEPS = 4000
 """From about this many steps of a small network on, XLA saves more than it takes to compile."""
 XLA_WEIGHTS = 50_000
 """With each so many weights, XLA saves that much again on a step. See `docs/speed.md`."""
+XLA_RECURRENT_STEPS = 1000
 
 
 class Learner(keras.Model):
@@ -36,15 +38,21 @@ class Learner(keras.Model):
 
 
 def xla_pays(plan: Plan) -> bool:
-    training = plan.project.training
-    steps = training.epochs * ceil(plan.dataset.training.sum() / training.batch_size)
-    return steps * (1 + plan.parameters / XLA_WEIGHTS) >= XLA_STEPS
+    graph = Graph(plan.project)
+    natures = {layer.xla for name in graph.live if (layer := layer_type(graph, name))}
+    if "harms" in natures:
+        return False
+    if "compiles slowly" in natures:
+        return plan.steps >= XLA_RECURRENT_STEPS
+    return plan.steps * (1 + plan.parameters / XLA_WEIGHTS) >= XLA_STEPS
 
 
 class Loop:
-    def __init__(self, plan: Plan, network: keras.Model, xla: bool) -> None:
+    def __init__(
+        self, plan: Plan, network: keras.Model, xla: bool, examples: Examples | None = None
+    ) -> None:
         """`network` must be compiled: its optimizer is the one that trains."""
-        self.examples = Examples(plan)
+        self.examples = examples or Examples(plan)
         self.xla = xla
         self._seed = plan.project.training.seed
         self._training_rows = self.examples.rows(TRAIN)
@@ -110,8 +118,7 @@ class Loop:
 
     def _traced_step(self) -> Any:
         """`train_step` for a batch of any size, so that one trace serves a short last batch too."""
-        first = self.examples.take(self._training_rows[:1])
-        data, _ = self.examples.widen([tf.constant(array) for array in first])
+        data = self.examples.for_fit(self._training_rows[:1])
         # Variables made during a trace would make TensorFlow trace everything twice.
         self._learner.compute_loss(data[0], data[1], self._learner(data[0]))
         self._learner.reset_metrics()

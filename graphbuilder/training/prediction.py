@@ -61,7 +61,8 @@ def _check_columns(table: Table, fitted: Fitted) -> None:
             + (near if near.endswith("?") else f"They have {listed(table.columns)}.")
         )
     for source in fitted.sources:
-        if (shape := table[source.column].values.shape[1:]) != source.shape:
+        shape = table[source.column].values.shape[1:]
+        if not source.separator and not tf.TensorShape(source.shape).is_compatible_with(shape):
             raise GraphbuilderError(
                 f"Each row of `{source.column}` has shape {shape}, "
                 f"but had {source.shape} in training."
@@ -74,7 +75,7 @@ def _check_columns(table: Table, fitted: Fitted) -> None:
             encoding.check(table[name])
             encoding.check_ids(table[name])
     for source in fitted.sources:
-        if source.shape and np.dtype(source.dtype).kind != "f":
+        if source.shape and not source.separator and np.dtype(source.dtype).kind != "f":
             _check_whole(table[source.column], np.dtype(source.dtype))
 
 

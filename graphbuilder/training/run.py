@@ -13,6 +13,7 @@ import psutil
 from pydantic import ValidationError
 
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.verdict import Start
 from graphbuilder.project.files import load_project, save_project, write_text, writing
 from graphbuilder.project.schema import Project
 from graphbuilder.training.status import Status
@@ -70,6 +71,10 @@ class Run:
         return self.folder / "network.keras"
 
     @property
+    def weights_file(self) -> Path:
+        return self.folder / "weights.npz"
+
+    @property
     def diagram_file(self) -> Path:
         return self.folder / "diagram.svg"
 
@@ -113,6 +118,10 @@ class Run:
     @property
     def report(self) -> dict[str, Any]:
         return json.loads(self.report_file.read_bytes())
+
+    @property
+    def starts(self) -> dict[str, Start]:
+        return {name: Start(**start) for name, start in self.report["starts"].items()}
 
     @property
     def status(self) -> Status:

@@ -27,13 +27,16 @@ class Scorer:
                 found = find_metric(metric)
                 # The threshold metrics keep float32 constants, and count whole rows anyway.
                 dtype = "float64" if found.view in ("values", "choices") else None
-                self.tallies[name][metric] = getattr(keras.metrics, found.keras_class)(dtype=dtype)
+                make = getattr(keras.metrics, found.keras_class)
+                self.tallies[name][metric] = make(dtype=dtype, **dict(found.options))
 
     def add_outputs(
         self, rows: Slice, wanted: dict[str, Tensor], outputs: dict[str, Tensor]
     ) -> None:
         for name, target in self._targets.items():
             losses = self._losses[name](wanted[name], outputs[name])
+            if (factors := target.row_weights(rows.truths[name])) is not None:
+                losses *= factors
             self.tallies[name]["loss"].update_state(*_labelled(rows, name, losses))
             self.add_answers(rows, name, target.answer(outputs[name]))
 

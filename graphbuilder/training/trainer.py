@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from math import isfinite
 from time import perf_counter
 from typing import Any
@@ -12,10 +13,15 @@ import pandas as pd
 from graphbuilder.data.split import PARTS, TEST, VALIDATION
 from graphbuilder.data.storage import write_table
 from graphbuilder.errors import GraphbuilderError, counted
+from graphbuilder.network.compiling import plateau_call
 from graphbuilder.network.diagram import diagram
 from graphbuilder.network.plan import Plan
+from graphbuilder.network.pretrained import meanings, save_weights
 from graphbuilder.network.standalone import standalone_model
 from graphbuilder.project.files import replacing, write_text
+from graphbuilder.project.graph import Graph
+from graphbuilder.training.adapting import starting_network
+from graphbuilder.training.examples import Examples
 from graphbuilder.training.loop import Loop, xla_pays
 from graphbuilder.training.progress import Progress
 from graphbuilder.training.run import Run
@@ -43,9 +49,13 @@ class Trainer:
     def __init__(self, plan: Plan, run: Run, watch: Watcher | None) -> None:
         self.plan, self.run, self.watch = plan, run, watch
         self.settings = plan.project.training
-        self.network = plan.build()
+        examples = Examples(plan)
+        self.network = starting_network(plan, examples)
         plan.compile(self.network, plan.optimizer())
-        self.loop = Loop(plan, self.network, xla_pays(plan))
+        self.loop = Loop(plan, self.network, xla_pays(plan), examples)
+        self.plateau = call.made() if (call := plateau_call(self.settings)) else None
+        if self.plateau:
+            self.plateau.set_model(self.network)
         self.progress = Progress(self.network)
         self._announced, self._checkpointed = 0.0, perf_counter()
         self._pace_since: tuple[float, float] | None = None
@@ -82,6 +92,8 @@ class Trainer:
 
     def _epoch(self, epoch: int) -> dict[str, float]:
         started = perf_counter()
+        optimizer = self.network.optimizer
+        rate = {"learning_rate": float(optimizer.learning_rate)} if self.settings.schedule else {}
         for share in self.loop.train(epoch):
             self._pause(epoch - 1 + share)
         training = _flattened("", *self.loop.scores())
@@ -93,7 +105,10 @@ class Trainer:
                 f"The loss stopped being a number in epoch {epoch}. Lower the learning rate, "
                 "or use `features` for inputs with large values."
             )
-        return {"epoch": epoch, "seconds": perf_counter() - started, **training, **validation}
+        if self.plateau:
+            self.plateau.on_epoch_end(epoch, dict(validation))
+        seconds = perf_counter() - started
+        return {"epoch": epoch, "seconds": seconds, **training, **validation, **rate}
 
     def _pause(self, epochs_done: float) -> None:
         """Between slices: tell how far the run is, and hear Stop."""
@@ -132,6 +147,9 @@ class Trainer:
             self.network.save(draft)
         with replacing(self.run.model_file) as draft:
             standalone_model(self.network, self.plan.fitted).save(draft)
+        layers = {layer.name: layer for layer in self.network.layers}
+        reading = meanings(Graph(self.plan.project), self.plan.fitted.encodings)
+        save_weights(self.run.weights_file, layers, reading)
         write_text(self.run.diagram_file, diagram(self.network))
         write_text(self.run.report_file, json.dumps(self._report(kept), indent=2) + "\n")
 
@@ -146,6 +164,7 @@ class Trainer:
             "rows": dict(zip(PARTS, np.bincount(self.plan.dataset.parts).tolist(), strict=True)),
             "best_epoch": kept,
             "synthetic": self.plan.project.data is None,
+            "starts": {name: asdict(start) for name, start in self.plan.starts.items()},
             "heads": {
                 name: target.facts() | {part: _metrics(s[name]) for part, s in scores.items()}
                 for name, target in self.plan.fitted.targets.items()

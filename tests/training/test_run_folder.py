@@ -29,7 +29,7 @@ def network(houses_run):
 def test_the_folder_holds_the_run_and_no_drafts(houses_run):
     assert {file.name for file in houses_run.folder.iterdir()} == {
         *("project.json", "history.csv", "report.json", "diagram.svg"),
-        *("network.keras", "model.keras", "status.json", "checkpoint.npz"),
+        *("network.keras", "model.keras", "status.json", "checkpoint.npz", "weights.npz"),
         *("reading.json", "encodings.json", "table.parquet", "split.npy"),
     }
     assert houses_run.status.state == "finished"

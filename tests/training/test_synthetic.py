@@ -63,7 +63,10 @@ def test_the_data_does_not_depend_on_the_training_seed():
     assert (first.parts == second.parts).all()
 
 
-def test_a_null_dimension_gets_32_values_and_stays_open_in_the_network(train):
+def test_a_null_dimension_gets_32_values_and_stays_open_in_both_models(train):
     run = train(project(shaped("x", None, 3), dense("y", "x", 1), head("y"), epochs=1))
-    assert keras.models.load_model(run.model_file).input["x"].shape == (None, 32, 3)
+    assert keras.models.load_model(run.model_file)({"x": np.ones((2, 5, 3))})[
+        "predicted_y"
+    ].shape == (2, 5, 1)
+    assert pd.read_parquet(run.table_file).x[0].size == 32 * 3
     assert keras.models.load_model(run.network_file).input["x"].shape == (None, None, 3)
