@@ -93,7 +93,8 @@ def _word(spelling: str) -> str:
 def _tokens(column: Column, dataset: Dataset) -> tuple[Counter[str], list[int]]:
     """In the training rows: how often each token is seen, and how many each row has."""
     texts = tf.constant(column.cells[dataset.training].tolist())
-    tokens = keras.layers.TextVectorization(output_mode=None)(texts)
+    # TextVectorization splits in this way, but has no public way to give its tokens.
+    tokens = tf.strings.split(tf.strings.regex_replace(tf.strings.lower(texts), "[[:punct:]]", ""))
     distinct, _, counts = tf.unique_with_counts(tokens.flat_values)
     spellings = (token.decode() for token in distinct.numpy())
     seen = Counter(dict(zip(spellings, counts.numpy().tolist(), strict=True)))

@@ -1,5 +1,7 @@
 """From columns to tensors."""
 
+from string import punctuation
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -165,3 +167,11 @@ def test_keras_ops_compute_a_derived_column_by_the_tables_rules(left, op, right,
     assert_array_equal(
         Feed(plan.fitted.sources, plan.fitted.derived, cells).numbers("new"), expected
     )
+
+
+def test_a_word_has_one_id_whatever_its_case_and_punctuation():
+    notes = [f"Ca{mark}fé, CAFÉ\tau lait!" for mark in punctuation[:20]]
+    plan = planned({"note": notes}, reads("words", "note", encoding="text"), *embedded("words"))
+    new = [f"caf{mark}é" for mark in punctuation] + ["lait au thé"]
+    assert encoded(plan)["words"].tolist() == [[2, 2, 3, 4]] * 20
+    assert encoded(plan, note=new)["words"].tolist() == [[2, 0, 0, 0]] * 32 + [[4, 3, 1, 0]]
