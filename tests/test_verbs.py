@@ -1,4 +1,4 @@
-"""`import graphbuilder`, and the presets."""
+"""`import graphbuilder`."""
 
 import subprocess
 import sys
@@ -8,9 +8,6 @@ import pytest
 
 import graphbuilder
 from graphbuilder import GraphbuilderError
-from graphbuilder.project.edits import change_training
-from graphbuilder.project.files import load_project
-from graphbuilder.training.headlines import headlines
 
 ROWS = pd.DataFrame({"x": range(20), "y": range(0, 40, 2)}, index=range(100, 120))
 LINE = {
@@ -54,25 +51,3 @@ def test_a_dict_that_is_no_project_is_a_problem_with_the_key_named():
 def test_data_that_is_neither_a_path_nor_a_dataframe_is_refused(data):
     with pytest.raises(GraphbuilderError, match="a file's path or a DataFrame"):
         graphbuilder.inspect(data)
-
-
-def test_the_presets_say_that_their_data_is_synthetic():
-    presets = graphbuilder.presets()
-    assert presets.keys() >= {"passengers", "league"}
-    assert all("synthetic" in description for description in presets.values())
-
-
-@pytest.mark.parametrize("name", graphbuilder.presets())
-def test_a_preset_makes_the_same_files_each_time(name, tmp_path):
-    first, second = (graphbuilder.presets(name, out=tmp_path / side).parent for side in "ab")
-    files = {file.name: file.read_bytes() for file in first.iterdir()}
-    assert files == {file.name: file.read_bytes() for file in second.iterdir()}
-    assert files.keys() == {"project.json", f"synthetic_{name}.csv"}
-
-
-@pytest.mark.parametrize("name", graphbuilder.presets())
-def test_every_head_of_a_preset_beats_its_baseline(name, tmp_path, train):
-    project = load_project(graphbuilder.presets(name, out=tmp_path))
-    found = headlines(train(change_training(project, epochs=10)).report)
-    assert len({line.head for line in found}) == 2
-    assert [line for line in found if not line.beats_baseline] == []

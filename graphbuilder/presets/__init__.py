@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 
 from graphbuilder.errors import GraphbuilderError, suggestion
@@ -11,6 +12,27 @@ from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import Workspace
 
 FOLDER = Path(__file__).parent
+FORMATS = {
+    "concrete": "csv",
+    "passengers": "csv",
+    "teams": "csv",
+    "league": "csv",
+    "deliveries": "csv",
+    "harvest": "csv",
+    "laptops": "csv",
+    "flights": "csv",
+    "digits": "npz",
+    "films": "csv",
+    "rents": "csv",
+    "meters": "npz",
+    "doodles": "npz",
+    "journeys": "csv",
+    "tiles": "npz",
+    "melons": "npz",
+    "signatures": "npz",
+    "tickets": "csv",
+}
+"""Every preset, simplest first. A recipe has `make_rows` for csv, and `make_arrays` for npz."""
 
 
 @dataclass(frozen=True)
@@ -20,11 +42,18 @@ class Preset:
 
     @property
     def file(self) -> str:
-        return f"synthetic_{self.name}.csv"
+        return f"synthetic_{self.name}.{FORMATS[self.name]}"
 
     def data(self) -> bytes:
-        rows = import_module(f"{__name__}.{self.name}").make_rows()
-        return rows.to_csv(index=False, lineterminator="\n").encode()
+        recipe = import_module(f"{__name__}.{self.name}")
+        if FORMATS[self.name] == "csv":
+            return recipe.make_rows().to_csv(index=False, lineterminator="\n").encode()
+        # Here, so that listing the presets need not wait for NumPy.
+        import numpy as np
+
+        archive = BytesIO()
+        np.savez_compressed(archive, **recipe.make_arrays())
+        return archive.getvalue()
 
     def write(self, folder: Path) -> Path:
         """Write the project and its data into a folder, and return the project file."""
@@ -42,8 +71,7 @@ class Preset:
 
 
 def all_presets() -> dict[str, Preset]:
-    files = sorted(FOLDER.glob("*.json"))
-    return {file.stem: Preset(file.stem, load_project(file)) for file in files}
+    return {name: Preset(name, load_project(FOLDER / f"{name}.json")) for name in FORMATS}
 
 
 def find_preset(name: str) -> Preset:
