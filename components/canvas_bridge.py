@@ -25,6 +25,7 @@ class PaletteEntry(TypedDict):
     type: str
     family: str
     summary: str
+    starts: bool  # Whether it takes no input, and so starts a branch.
 
 
 class DrawnHead(TypedDict):
@@ -45,6 +46,8 @@ class DrawnNode(TypedDict):
     parameters: str
     state: Literal["ok", "problem", "waiting", "unused"]
     problems: list[str]  # Plain sentences, with names in `backticks`.
+    marks: list[str]  # A few words each, on how its weights start and whether they are frozen.
+    group: str | None
     shared: str | None  # The id of the layer's owner, on the owner too.
     head: DrawnHead | None
 
@@ -98,7 +101,8 @@ class Place(TypedDict):
 
 class Select(TypedDict):
     kind: Literal["select"]
-    node: str | None
+    node: str | None  # The one that was chosen last.
+    nodes: list[str]
 
 
 class Undo(TypedDict):

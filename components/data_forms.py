@@ -27,14 +27,10 @@ SPLITS = {"Shuffled": None, "Stratified": "stratify", "In time order": "time", "
 
 
 def file_chooser(desk: Desk) -> None:
-    key = f"{desk.key}/file"
+    def save(project: Project, name: str, content: bytes) -> Project:
+        return with_upload(project, workspace(), name, content)
 
-    def save() -> None:
-        if upload := st.session_state[key]:
-            name, content = upload.name, upload.getvalue()
-            desk.apply(partial(with_upload, workspace=workspace(), name=name, content=content))
-
-    st.file_uploader("Data file", key=key, on_change=save, label_visibility="collapsed")
+    desk.uploader("A CSV, TSV or .npz file", "file", save)
 
 
 def reading_fields(desk: Desk, data: Data, column: str, place: str) -> None:

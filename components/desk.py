@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 
@@ -11,8 +11,10 @@ from components import services
 from components.fields import commit_fields, field
 from components.inquiry import Inquiry
 from components.text import notice
-from graphbuilder.data.dataset import Dataset, load_dataset
+from graphbuilder.data.dataset import load_dataset
+from graphbuilder.data.table import Table
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.verdict import View
 from graphbuilder.project.edits import Edit
 from graphbuilder.project.schema import Project
 from graphbuilder.server import OPENING
@@ -23,26 +25,50 @@ class Desk:
         self.key = key
         self.editor = services.editor(key)
         self.selected: str | None = None
+        self.selection: list[str] = []
+        """Every selected node. `selected` is the one that was chosen last."""
         self.refusal: str | None = None
         """Why the last edit was not made."""
         self.wants_training = False
         self.verdict = Inquiry(services.workers().check)
-        self.portrait = Inquiry(services.workers().portray)
+        portray = services.workers().portray
+        self.portraits = {view: Inquiry(partial(portray, view=view)) for view in get_args(View)}
 
     @property
     def project(self) -> Project:
         return self.editor.project
 
+    def select(self, name: str | None) -> None:
+        self.selected, self.selection = name, [name] if name else []
+
+    def renamed(self, old: str, new: str) -> None:
+        if self.selected == old:
+            self.select(new)
+
     def apply(self, edit: Edit, *, undoable: bool = True) -> bool:
         """Whether the edit was made. If not, `refusal` says why."""
+        if undoable:
+            self.refusal = None
+        return self.attempt(partial(self.editor.apply, edit, undoable=undoable))
+
+    def attempt(self, action: Callable[[], None]) -> bool:
         try:
-            self.editor.apply(edit, undoable=undoable)
+            action()
         except GraphbuilderError as error:
             self.refusal = str(error)
             return False
-        if undoable:
-            self.refusal = None
         return True
+
+    def uploader(
+        self, label: str, key: str, edit: Callable[[Project, str, bytes], Project]
+    ) -> None:
+        """`edit` gets the file's name and content."""
+
+        def apply() -> None:
+            if upload := st.session_state[f"{self.key}/{key}"]:
+                self.apply(lambda project: edit(project, upload.name, upload.getvalue()))
+
+        st.file_uploader(label, key=f"{self.key}/{key}", on_change=apply)
 
     def button(self, label: str, edit: Edit, **options: Any) -> None:
         def apply() -> None:
@@ -66,10 +92,10 @@ class Desk:
 
         field(widget, label, f"{self.key}/{key}", shown, save, **options)
 
-    def dataset(self) -> Dataset | None:
+    def table(self) -> Table | None:
         """None for synthetic data, and for a file that cannot be read, which the checks report."""
         try:
-            return load_dataset(self.project.data) if self.project.data else None
+            return load_dataset(self.project.data).table if self.project.data else None
         except GraphbuilderError:
             return None
 

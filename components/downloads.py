@@ -4,10 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from components.services import workers
 from graphbuilder.project.files import project_json
 from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import portable
 from graphbuilder.training.run import Run
+from graphbuilder.workers import SCRIPT_DATA
 
 ICON = ":material/download:"
 
@@ -17,6 +19,29 @@ def run_downloads(run: Run) -> None:
     file_download(model.name, model, "Predicts from your raw columns, in plain Keras.", main=True)
     file_download(network.name, network, "The graph as drawn, compiled. It takes encoded inputs.")
     project_download(run.project)
+    with st.popover("More"):
+        for file, purpose in (
+            (run.report_file, "The scores, and the classes in the order of their probabilities."),
+            (run.history_file, "Each epoch's losses and metrics."),
+            (run.weights_file, "For another project to start from."),
+            (run.diagram_file, "The picture from plot_model."),
+        ):
+            file_download(file.name, file, purpose)
+
+
+def script_downloads(script: str, project: Project | None) -> None:
+    """With a project that can train, also the data that its script reads."""
+    st.download_button("model.py", script, "model.py", on_click="ignore", icon=ICON)
+    if project:
+        st.download_button(
+            SCRIPT_DATA,
+            lambda: workers().script_data(project).result(),
+            SCRIPT_DATA,
+            "application/octet-stream",
+            help="Your rows, cleaned, encoded and split.",
+            on_click="ignore",
+            icon=ICON,
+        )
 
 
 def file_download(label: str, file: Path, purpose: str, main: bool = False) -> None:

@@ -82,5 +82,12 @@ def whole_number(text: str) -> int | None:
         raise GraphbuilderError(f"`{text}` is not a whole number.") from None
 
 
+def any_number(text: str) -> float | None:
+    try:
+        return float(text) if text.strip() else None
+    except ValueError:
+        raise GraphbuilderError(f"`{text}` is not a number.") from None
+
+
 def _fields() -> dict[str, _Field]:
     return st.session_state.setdefault("fields", {})

@@ -7,60 +7,72 @@ from typing import Any
 import streamlit as st
 
 from components.desk import Desk
-from components.fields import offering
+from components.fields import offering, or_none
 from components.text import aside, heading
 from graphbuilder.data.table import Table
-from graphbuilder.network.drawing import attach_head, change_loss, detach_head
-from graphbuilder.network.losses import LOSSES, known_loss
-from graphbuilder.project.edits import change_head
+from graphbuilder.network import aiming
+from graphbuilder.network.layers import INPUT
+from graphbuilder.network.losses import LOSSES, Loss, known_loss
+from graphbuilder.project.edits import change_head, rename_node
 from graphbuilder.project.schema import Head, Project
+
+Aim = tuple[tuple[str, ...], str | None]
+"""A head's `target` and `reconstructs`."""
 
 
 def head_form(desk: Desk, node: str) -> None:
-    head, dataset = desk.project.head(node), desk.dataset()
+    head, table = desk.project.head(node), desk.table()
     heading("Head", "" if head else "Makes this node an output")
-    if head and head.reconstructs:
-        aside(f"It reconstructs `{head.reconstructs}`.")
-    elif dataset:
-        _target_field(desk, node, head, dataset.table)
-    elif head is None and desk.project.data is None:
-        attach = partial(attach_head, name=node)
-        desk.button("Attach a head", attach, icon=":material/target:")
+    if head or table:
+        _target_field(desk, node, head, table)
+    elif desk.project.data is None:
+        desk.button(
+            "Attach a head", partial(aiming.attach_head, name=node), icon=":material/target:"
+        )
     if head:
-        _loss_fields(desk, head)
-        detach = partial(detach_head, name=node)
-        desk.button("Remove the head", detach, type="tertiary")
+        loss = known_loss(head.loss)
+        _loss_fields(desk, head, loss)
+        if loss and not head.reconstructs:
+            with st.expander("More about the head", type="compact"):
+                _more_fields(desk, head, loss, table)
+        desk.button("Remove the head", partial(aiming.detach_head, name=node), type="tertiary")
 
 
-def _target_field(desk: Desk, node: str, head: Head | None, table: Table) -> None:
-    def save(project: Project, target: tuple[str, ...] | None) -> Project:
-        return attach_head(project, node, target, table) if target else project
+def _target_field(desk: Desk, node: str, head: Head | None, table: Table | None) -> None:
+    def save(project: Project, aim: Aim | None) -> Project:
+        if aim is None:
+            return project
+        if aim[1]:
+            return aiming.attach_copy(project, node, aim[1])
+        name = aiming.name_for(project, node, aim[0])
+        project = rename_node(aiming.attach_head(project, node, aim[0], table), node, name)
+        desk.renamed(node, name)
+        return project
 
-    target = head.target if head and head.target else None
-    desk.field(
-        st.selectbox,
-        "Target",
-        f"{node}/target",
-        target,
-        save,
-        options=offering(((name,) for name in table.columns), [target]),
-        format_func=", ".join,
-        placeholder="Choose a column to predict",
-    )
+    def label(aim: Aim) -> str:
+        return Head(node=node, target=aim[0], reconstructs=aim[1], loss="").aim
+
+    aims: list[Aim] = [((name,), None) for name in table.columns] if table else [((), None)]
+    aims += [((), other.id) for other in desk.project.nodes if other.type == INPUT.name]
+    shown = (head.target, head.reconstructs) if head else None
+    if table and shown == ((), None):
+        shown = None
+    options = {"options": offering(aims, [shown]), "placeholder": "Choose a column to predict"}
+    desk.field(st.selectbox, "Target", f"{node}/target", shown, save, format_func=label, **options)
 
 
-def _loss_fields(desk: Desk, head: Head) -> None:
-    def saving(name: str) -> Callable[[Project, Any], Project]:
-        return lambda project, value: change_head(project, head.node, **{name: value})
+def _saving(head: Head, name: str) -> Callable[[Project, Any], Project]:
+    return lambda project, value: change_head(project, head.node, **{name: value})
 
-    key, loss = f"{head.node}/head", known_loss(head.loss)
-    shown = loss.name if loss else head.loss
+
+def _loss_fields(desk: Desk, head: Head, loss: Loss | None) -> None:
+    key, shown = f"{head.node}/head", loss.name if loss else head.loss
     desk.field(
         st.selectbox,
         "Loss",
         f"{key}/loss",
         shown,
-        lambda project, name: change_loss(project, head.node, name),
+        lambda project, name: aiming.change_loss(project, head.node, name),
         options=offering(LOSSES, [shown]),
         help="\n".join(f"- `{loss.name}`: {loss.summary}" for loss in LOSSES.values()),
     )
@@ -70,7 +82,7 @@ def _loss_fields(desk: Desk, head: Head) -> None:
             "Weight",
             f"{key}/weight",
             head.weight,
-            saving("weight"),
+            _saving(head, "weight"),
             min_value=0.0,
             step=0.1,
             format="%g",
@@ -82,10 +94,42 @@ def _loss_fields(desk: Desk, head: Head) -> None:
             "Metrics",
             f"{key}/metrics",
             list(head.metrics),
-            saving("metrics"),
+            _saving(head, "metrics"),
             options=offering(loss.metrics if loss else (), head.metrics),
             placeholder=loss.metrics[0] if loss else "",
             select_all=False,
             wrap=True,
             help="Numbers always get `mae`, and classes `accuracy`.",
         )
+
+
+def _more_fields(desk: Desk, head: Head, loss: Loss, table: Table | None) -> None:
+    def option(widget: Callable[..., Any], label: str, name: str, shown: Any, **more: Any) -> None:
+        desk.field(widget, label, f"{head.node}/head/{name}", shown, _saving(head, name), **more)
+
+    if table and head.target and loss.task != "several classes":
+        first, *others = head.target
+        desk.field(
+            st.multiselect,
+            "More targets",
+            f"{head.node}/head/others",
+            others,
+            lambda project, names: change_head(project, head.node, target=[first, *names]),
+            options=offering((name for name in table.columns if name != first), others),
+            wrap=True,
+            help="One head can learn several numbers, or several two-class labels, at once.",
+        )
+    if loss.task == "numbers":
+        option(st.checkbox, "Standardise the target", "scale", head.scale)
+    elif isinstance(head.class_weight, dict):
+        aside(", ".join(f"`{name}` counts × {w:g}" for name, w in head.class_weight.items()))
+        even = partial(change_head, name=head.node, class_weight=None)
+        desk.button("Let all classes count alike", even)
+    if loss.classes and not isinstance(head.class_weight, dict):
+        help = "`balanced` lets a rare class count as much in the loss as a common one."
+        choices = {"options": [None, "balanced"], "format_func": or_none("Even"), "help": help}
+        option(st.selectbox, "Class weights", "class_weight", head.class_weight, **choices)
+    if loss.task == "two classes":
+        limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.05, "format": "%g"}
+        help = "The probability above which the positive class is predicted."
+        option(st.number_input, "Threshold", "threshold", head.threshold, help=help, **limits)

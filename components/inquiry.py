@@ -10,7 +10,7 @@ import streamlit as st
 
 from graphbuilder.project.edits import unplaced
 from graphbuilder.project.schema import Project
-from graphbuilder.training.workers import failure
+from graphbuilder.workers import failure
 
 Answer = TypeVar("Answer")
 PATIENCE_SECONDS = 0.12

@@ -9,6 +9,7 @@ from components import services
 from components.charts import loss_curve
 from components.desk import Desk
 from components.text import aside, heading
+from graphbuilder.network.verdict import starts_told
 from graphbuilder.training.headlines import Headline, headlines
 from graphbuilder.training.run import Run
 
@@ -65,12 +66,18 @@ def outcome(run: Run) -> None:
         f"units. {rows['train']:,} rows trained the model, and {rows['validation']:,} validated it."
         + (" The data was synthetic, made from the graph." if report["synthetic"] else "")
     )
+    training = run.project.training.model_dump(exclude_none=True)
+    aside(
+        "Trained with " + ", ".join(f"{name} `{value}`" for name, value in training.items()) + "."
+    )
+    for sentence in starts_told(run.starts):
+        aside(sentence)
 
 
 def _score(score: Headline) -> str:
-    verdict, mark = ("better", "✓ beats") if score.beats_baseline else ("worse", "✗ does not beat")
+    verdict, mark = ("better", "✓ better") if score.beats_baseline else ("worse", "✗ no better")
     return (
         f"<div>Test {score.metric.label}<strong>{score.written(score.score)}</strong>"
         f'<span class="{verdict}" title="Always answering {escape(score.baseline_answer)}">'
-        f"{mark} the baseline, {score.written(score.baseline)}</span></div>"
+        f"{mark} than the baseline’s {score.written(score.baseline)}</span></div>"
     )

@@ -8,7 +8,7 @@ import streamlit as st
 
 from graphbuilder.project.editor import Editor
 from graphbuilder.project.workspace import Workspace
-from graphbuilder.training.workers import Workers
+from graphbuilder.workers import Workers
 
 
 @cache

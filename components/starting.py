@@ -1,19 +1,23 @@
 """The ways into a project: a file, a preset, a blank canvas, or one from before."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from components.desk import go_to
-from components.services import workspace
-from components.text import heading, notice
+from components.services import workers, workspace
+from components.text import aside, heading, notice
 from graphbuilder.data.intake import with_upload
 from graphbuilder.errors import GraphbuilderError, counted
+from graphbuilder.network.sketch import thumbnail
 from graphbuilder.presets import all_presets
 from graphbuilder.project.files import parse_project
 from graphbuilder.project.schema import Project
+
+RECENT = 3
 
 
 def from_data_file() -> None:
@@ -26,11 +30,21 @@ def from_data_file() -> None:
 
 
 def from_presets() -> None:
-    with st.grid(2, min_column_width=300):
+    with st.grid(3, min_column_width=270):
         for name, preset in all_presets().items():
-            with st.card(preset.project.name, caption=preset.project.description):
+            with st.container(border=True, height="stretch", gap="xsmall"):
+                with st.container(key=f"thumbnail-{name}", horizontal_alignment="center"):
+                    st.image(_thumbnails()[name], alt=f"The graph of {preset.project.name}")
+                heading(preset.project.name)
+                aside(preset.project.description)
+                st.space("stretch")
                 if st.button(f"Open {name}"):
                     _open("build", partial(preset.add_to, workspace()))
+
+
+@st.cache_resource(show_spinner=False)
+def _thumbnails() -> dict[str, str]:
+    return {name: thumbnail(preset.project) for name, preset in all_presets().items()}
 
 
 def from_nothing() -> None:
@@ -38,26 +52,42 @@ def from_nothing() -> None:
         _open("build", lambda: workspace().add(Project()))
 
 
-def from_project_file() -> None:
-    if upload := st.file_uploader("Project file", label_visibility="collapsed", key="project-file"):
-        _open("build", lambda: workspace().add(parse_project(upload.getvalue(), upload.name)))
+def from_saved_file() -> None:
+    if not (upload := st.file_uploader("Saved file", label_visibility="collapsed", key="saved")):
+        return
+    name, content = upload.name, upload.getvalue()
+    if name.lower().endswith((".keras", ".h5")):
+        _open("build", workers().import_model(workspace(), name, content).result)
+    else:
+        _open("build", lambda: workspace().add(parse_project(content, name)))
 
 
 def earlier_projects() -> None:
-    if keys := workspace().projects():
+    keys = workspace().projects()
+    if keys:
         st.subheader("Your projects", anchor=False)
-    for key in keys:
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            try:
-                project = workspace().load(key)
-            except GraphbuilderError as error:
-                notice(str(error), "problem")
-                continue
-            data = Path(project.data.file).name if project.data else "no data"
-            sizes = counted(len(project.nodes), "node"), counted(len(workspace().runs(key)), "run")
-            heading(project.name, " · ".join([data, *sizes]))
-            if st.button("Open", key=f"open-{key}"):
-                go_to("build", key)
+    for key in keys[:RECENT]:
+        _project_row(key)
+    if older := keys[RECENT:]:
+        folded = st.expander(f"{len(older)} older", key="older", on_change="rerun", type="compact")
+        with folded:
+            for key in older if folded.open else ():
+                _project_row(key)
+
+
+def _project_row(key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        try:
+            project = workspace().load(key)
+        except GraphbuilderError as error:
+            notice(str(error), "problem")
+            return
+        data = Path(project.data.file).name if project.data else "no data"
+        sizes = counted(len(project.nodes), "node"), counted(len(workspace().runs(key)), "run")
+        edited = datetime.fromtimestamp(workspace().project_file(key).stat().st_mtime)
+        if st.button("Open", key=f"open-{key}"):
+            go_to("build", key)
+        heading(project.name, " · ".join([data, *sizes, f"{edited:%d %b %Y, %H:%M}"]))
 
 
 def _open(page: str, add: Callable[[], str]) -> None:

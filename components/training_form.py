@@ -2,17 +2,27 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 
 from components import services
 from components.desk import Desk, go_to
-from components.fields import blank_or, offering, whole_number
+from components.fields import any_number, blank_or, offering, or_none, whole_number
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.aiming import pinning_split
 from graphbuilder.network.optimizers import OPTIMIZERS
-from graphbuilder.project.edits import change_training, pinning_split
-from graphbuilder.project.schema import Project
+from graphbuilder.project.edits import change_training
+from graphbuilder.project.schema import Project, Schedule
+
+PATIENCE = (
+    "End when the validation loss has not improved for this many epochs, and keep the best. "
+    "Left empty, every epoch runs and the last is kept."
+)
+SCHEDULE = (
+    "`cosine` lowers the learning rate smoothly to 0 by the last epoch. `plateau` halves it "
+    "whenever the validation loss has stalled for three."
+)
 
 
 def training_settings(desk: Desk) -> None:
@@ -22,28 +32,36 @@ def training_settings(desk: Desk) -> None:
         def save(project: Project, value: Any) -> Project:
             return change_training(project, **{name: value})
 
-        shown = getattr(training, name)
-        desk.field(widget, label, f"training/{name}", shown, save, **options)
+        desk.field(widget, label, f"training/{name}", getattr(training, name), save, **options)
 
-    panel = st.popover("Training settings", icon=":material/tune:")
-    with panel, st.grid(2, min_column_width=150, width=360):
-        number = st.number_input
-        setting(number, "Epochs", "epochs", min_value=1, help="Passes over the training rows.")
-        setting(number, "Batch size", "batch_size", min_value=1, help="Rows in each step.")
-        optimizers = offering(OPTIMIZERS, [training.optimizer])
-        setting(st.selectbox, "Optimizer", "optimizer", options=optimizers)
-        setting(number, "Learning rate", "learning_rate", step=0.0005, format="%g")
+    def optional(label: str, name: str, read: Callable[[str], Any], help: str) -> None:
+        def save(project: Project, text: str) -> Project:
+            return change_training(project, **{name: read(text)})
+
+        shown, blank = blank_or(getattr(training, name)), "Off" if name == "patience" else "Default"
         desk.field(
-            st.text_input,
-            "Patience",
-            "training/patience",
-            blank_or(training.patience),
-            lambda project, text: change_training(project, patience=whole_number(text)),
-            placeholder="Off",
-            help="End when the validation loss has not improved for this many epochs, and keep "
-            "the best. Left empty, every epoch runs and the last is kept.",
+            st.text_input, label, f"training/{name}", shown, save, placeholder=blank, help=help
         )
-        setting(number, "Seed", "seed", min_value=0, help="Fixes the first weights and the order.")
+
+    number = st.number_input
+    with st.popover("Training settings", icon=":material/tune:"):
+        with st.grid(2, min_column_width=150, width=360):
+            setting(number, "Epochs", "epochs", min_value=1, help="Passes over the training rows.")
+            setting(number, "Batch size", "batch_size", min_value=1, help="Rows in each step.")
+            optimizers = offering(OPTIMIZERS, [training.optimizer])
+            setting(st.selectbox, "Optimizer", "optimizer", options=optimizers)
+            setting(number, "Learning rate", "learning_rate", step=0.0005, format="%g")
+            optional("Patience", "patience", whole_number, PATIENCE)
+            schedules = {"options": (None, *get_args(Schedule)), "format_func": or_none("Constant")}
+            setting(st.selectbox, "Schedule", "schedule", help=SCHEDULE, **schedules)
+        with st.expander("More", type="compact"), st.grid(2, min_column_width=150, width=360):
+            optional("momentum", "momentum", any_number, "For sgd and rmsprop, such as 0.9.")
+            optional(
+                "weight_decay", "weight_decay", any_number, "Shrinks the weights at each step."
+            )
+            optional("clipnorm", "clipnorm", any_number, "The longest that a gradient may be.")
+            optional("clipvalue", "clipvalue", any_number, "The largest value in a gradient.")
+            setting(number, "Seed", "seed", min_value=0, help="Fixes the first weights and order.")
 
 
 def train_button(desk: Desk) -> None:
@@ -58,7 +76,7 @@ def train_button(desk: Desk) -> None:
         if desk.verdict.answer and (problems := desk.verdict.answer.problems):
             sentences = [problem.message for problem in problems[:3]]
             raise GraphbuilderError("\n".join(["It cannot train yet.", *sentences]))
-        desk.editor.apply(pinning_split(desk.project), undoable=False)
+        desk.editor.apply(pinning_split(desk.project, desk.table()), undoable=False)
         services.workers().train(services.workspace(), desk.key, desk.project)
     except GraphbuilderError as error:
         desk.refusal = str(error)

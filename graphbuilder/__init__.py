@@ -8,6 +8,17 @@ rows = graphbuilder.predict(run, new_frame)
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.schema import Project
-from graphbuilder.verbs import app, check, inspect, predict, presets, train
+from graphbuilder.verbs import app, check, code, import_model, inspect, predict, presets, train
 
-__all__ = ["GraphbuilderError", "Project", "app", "check", "inspect", "predict", "presets", "train"]
+__all__ = [
+    "GraphbuilderError",
+    "Project",
+    "app",
+    "check",
+    "code",
+    "import_model",
+    "inspect",
+    "predict",
+    "presets",
+    "train",
+]

@@ -17,7 +17,8 @@ from rich.table import Column, Table
 
 from graphbuilder import verbs
 from graphbuilder.errors import GraphbuilderError, counted
-from graphbuilder.network.verdict import ProblemsError
+from graphbuilder.network.verdict import ProblemsError, starts_told
+from graphbuilder.project.files import load_project
 from graphbuilder.training.headlines import headlines
 from graphbuilder.training.status import Status
 
@@ -89,6 +90,8 @@ def check(project: ProjectFile, data: OtherData = None, as_json: AsJson = False)
             ["node", "shape", "parameters", "state"],
             ([n, f.shape or "", f.parameters or "", f.state] for n, f in verdict.nodes.items()),
         )
+        for sentence in starts_told(verdict.starts):
+            print(sentence)
         total = counted(verdict.parameters or 0, "parameter")
         print(ProblemsError(verdict.problems) if verdict.problems else f"No problems. {total}.")
     raise typer.Exit(1 if verdict.problems else 0)
@@ -116,7 +119,7 @@ def train(
         finally:
             signal.signal(signal.SIGINT, interrupt)
             bar.remove_task(task)
-    print(f"{run.status.message}\n")
+    print(*starts_told(run.starts), f"{run.status.message}\n", sep="\n")
     _print_table(
         ["head", "metric", "test", "baseline"],
         (
@@ -136,7 +139,30 @@ def predict(
     out: Annotated[Path, typer.Option(metavar="CSV", help="Where to write the predictions.")],
 ) -> None:
     """Write a file's rows with each head's prediction."""
-    print(f"Wrote {counted(len(verbs.predict(run, file, out=out)), 'row')} to {out}")
+    rows = verbs.predict(run, file, out=out)
+    for note in rows.attrs["notes"]:
+        print(note, file=sys.stderr)
+    print(f"Wrote {counted(len(rows), 'row')} to {out}")
+
+
+@commands.command()
+def code(
+    project: ProjectFile,
+    out: Annotated[Path, typer.Option(metavar="SCRIPT", help="A new Python file.")],
+    data: OtherData = None,
+) -> None:
+    """Write a plain Keras script that builds and trains the model, and its data beside it."""
+    print(f"Wrote {verbs.code(project, data, out=out)}, and beside it the rows that it trains on.")
+
+
+@commands.command("import")
+def import_model(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .keras file.")],
+    out: Annotated[Path, typer.Option(metavar="PROJECT", help="A new project file.")],
+) -> None:
+    """Turn a saved Keras model into a project that starts from its weights."""
+    print(load_project(verbs.import_model(model, out=out)).description)
+    print(f"Wrote {out}, and beside it its weights.")
 
 
 @commands.command()
@@ -147,7 +173,7 @@ def presets(
     """List the presets, or write one with its synthetic data."""
     if name is None and out is None:
         for listed, description in verbs.presets().items():
-            print(f"{listed:<12}{description}")
+            print(f"{listed:<14}{description}")
     elif name is None or out is None:
         raise typer.BadParameter("give a preset's name and --out together")
     else:

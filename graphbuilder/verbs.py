@@ -15,9 +15,9 @@ from graphbuilder.network.backend import load_keras
 from graphbuilder.network.verdict import Problem, Verdict
 from graphbuilder.presets import all_presets, find_preset
 from graphbuilder.project.edits import change_data
-from graphbuilder.project.files import load_project, validated
+from graphbuilder.project.files import load_project, save_project, validated, write_text, writing
 from graphbuilder.project.schema import Project
-from graphbuilder.project.workspace import Workspace
+from graphbuilder.project.workspace import Workspace, portable
 from graphbuilder.server import serve
 
 if TYPE_CHECKING:
@@ -85,10 +85,13 @@ def train(
 
 
 def predict(run: Run | File, data: File | pd.DataFrame, *, out: File | None = None) -> pd.DataFrame:
-    """The rows of `data` with each head's prediction. With `out`, they are written as CSV too."""
+    """The rows of `data` with each head's prediction. With `out`, they are written as CSV too.
+
+    `attrs["notes"]` of the result has a sentence for each column with names that are new.
+    """
     load_keras()
     from graphbuilder.data.export import write_csv
-    from graphbuilder.training.prediction import predict_rows
+    from graphbuilder.training.prediction import predict_rows, require_replaceable
     from graphbuilder.training.run import Run
 
     run, source = run if isinstance(run, Run) else Run(Path(run)), _source(data)
@@ -98,10 +101,46 @@ def predict(run: Run | File, data: File | pd.DataFrame, *, out: File | None = No
                 f"`{out}` is the file to read. Write the predictions elsewhere."
             )
         run.require_spared(Path(out))
+        require_replaceable(Path(out))
     rows = predict_rows(run, source)
     if out is not None:
         write_csv(rows, Path(out))
     return rows
+
+
+def code(project: AnyProject, data: File | pd.DataFrame | None = None, *, out: File) -> Path:
+    """Write a plain Keras script, and beside it the encoded rows that it trains on."""
+    loaded, frame = _with_data(project, data)
+    file, rows = _with_companion(out, "_data.npz")
+    load_keras()
+    from graphbuilder.exchange.code import script
+    from graphbuilder.exchange.script_data import write_script_data
+    from graphbuilder.network.planning import make_plan
+    from graphbuilder.network.survey import Survey
+    from graphbuilder.network.weightless import weightless
+
+    write_script_data(make_plan(loaded, frame), rows)
+    write_text(file, weightless(lambda: script(Survey(loaded, frame), rows.name)) or "")
+    return file
+
+
+def import_model(model: File, *, out: File) -> Path:
+    """Write the project of a saved Keras model, and beside it the weights that it starts from."""
+    file, weights = _with_companion(out, "_weights.npz")
+    load_keras()
+    from graphbuilder.exchange.importing import import_keras
+
+    save_project(portable(import_keras(Path(model), weights)), file)
+    return file
+
+
+def _with_companion(out: File, ending: str) -> tuple[Path, Path]:
+    files = Path(out), Path(out).parent / f"{Path(out).stem}{ending}"
+    for file in files:
+        with writing(file):
+            if file.exists():
+                raise GraphbuilderError(f"`{file}` already exists. Delete it, or name a new file.")
+    return files
 
 
 @overload

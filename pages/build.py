@@ -1,5 +1,7 @@
 """Drawing the model."""
 
+from typing import cast, get_args
+
 import streamlit as st
 
 from components.canvas import canvas
@@ -8,12 +10,13 @@ from components.inspector import inspector
 from components.portrait import portrait
 from components.standing import standing
 from components.training_form import train_button, training_settings
+from graphbuilder.network.verdict import View
 
 desk = open_desk()
 desk.verdict.follow(desk.project)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    views = ("Canvas", "Diagram", "Summary")
+    views = ("Canvas", *get_args(View))
     view = st.segmented_control(
         "View", views, default="Canvas", required=True, key="view", label_visibility="collapsed"
     )
@@ -23,6 +26,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 with st.container(horizontal=True, wrap=False):
     with st.container():
-        canvas(desk) if view == "Canvas" else portrait(desk, str(view))
+        portrait(desk, cast(View, view)) if view in get_args(View) else canvas(desk)
     with st.container(width=320):
         inspector(desk)

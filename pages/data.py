@@ -32,6 +32,9 @@ with st.container(key="reading"):
     with st.container(horizontal=True, vertical_alignment="center"):
         sizes = counted(table.rows, "row"), counted(len(table.columns), "column")
         heading(Path(data.file).name, ", ".join(sizes))
+        if st.button("Undo", icon=":material/undo:", disabled=not desk.editor.past):
+            desk.attempt(desk.editor.undo)
+            st.rerun()
         file_download("Download", Path(data.file), "The file, as it came.")
         with st.popover("Replace the file", icon=":material/upload:"):
             data_forms.file_chooser(desk)
@@ -52,8 +55,11 @@ with st.container(key="reading"):
         tables.column_list(table)
     with rows:
         tables.first_rows(table)
-    for note in table.notes:
-        aside(note)
+    if table.notes:
+        label = f"{counted(len(table.notes), 'note')} on how the file was read"
+        with st.expander(label, expanded=len(table.notes) <= 3, type="compact"):
+            for note in table.notes:
+                aside(note)
 
     with st.grid(3, min_column_width=330):
         with st.card("Column kinds", caption="Where a column was read as the wrong kind."):

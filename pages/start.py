@@ -11,14 +11,14 @@ with st.container(key="reading"):
         "that predicts in plain Keras. Everything stays on this computer."
     )
     with st.grid(3, min_column_width=260):
-        with st.card("Your own data", icon=":material/table:", caption="A CSV or TSV file."):
+        with st.card("Your own data", icon=":material/table:", caption="A CSV, TSV or .npz file."):
             starting.from_data_file()
         blank = "Training makes up data that the graph can learn."
         with st.card("A blank canvas", icon=":material/account_tree:", caption=blank):
             starting.from_nothing()
-        saved = "A project.json that you downloaded before."
-        with st.card("A project file", icon=":material/folder_open:", caption=saved):
-            starting.from_project_file()
+        saved = "A project.json, or a .keras file to import."
+        with st.card("A saved project or model", icon=":material/folder_open:", caption=saved):
+            starting.from_saved_file()
+    starting.earlier_projects()
     st.subheader("Presets", anchor=False)
     starting.from_presets()
-    starting.earlier_projects()

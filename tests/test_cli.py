@@ -12,6 +12,7 @@ from typing import NamedTuple
 import pandas as pd
 import pytest
 
+import graphbuilder
 from graphbuilder import cli
 from graphbuilder.project.files import project_json
 from graphbuilder.training.run import Run
@@ -150,7 +151,10 @@ def test_predict_writes_each_row_as_it_was_with_its_prediction(command):
 
 def test_presets_are_listed_name_first_and_written_ready_to_train(command):
     status, out, _ = command("presets")
-    assert (status, [row.split()[0] for row in out.splitlines()]) == (0, ["league", "passengers"])
+    assert (status, [row.split()[0] for row in out.splitlines()]) == (
+        0,
+        list(graphbuilder.presets()),
+    )
     assert command("presets league --out demo").status == 0
     assert command("check demo/project.json").status == 0
     assert command("presets passengers --out demo").status == 1
@@ -172,6 +176,7 @@ def test_presets_are_listed_name_first_and_written_ready_to_train(command):
         ("predict run renamed.csv --out out.csv", "needs `x`"),
         ("predict run absent.csv --out out.csv", "Cannot read `absent.csv`"),
         ("predict run rows.csv --out rows.csv", "is the file to read"),
+        ("predict run rows.csv --out renamed.csv", "does not hold earlier predictions"),
         ("predict run rows.csv --out run/history.csv", "nothing overwrites a run"),
         ("predict run rows.csv --out rows.csv/out.csv", "Cannot write"),
         ("predict run rows.csv --out .", "Cannot write"),

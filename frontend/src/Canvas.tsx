@@ -9,6 +9,7 @@ import { type KeyboardEvent, useRef } from "react";
 import { aim } from "./aim";
 import { DraftCard } from "./Card";
 import type { Sketch } from "./foresee";
+import { Groups } from "./Groups";
 import { boxOf, CARD } from "./graph";
 import { Icon } from "./Icon";
 import { type Commands, commandFor } from "./keys";
@@ -46,7 +47,8 @@ export function Canvas({ sketch, pending, send }: Props) {
   function addInView(type: string) {
     const drafts = sketch.drafts.map(({ position }) => ({ ...position, ...CARD }));
     const selected = nodes.find((node) => node.id === sketch.selected);
-    const anchor = selected ? boxOf(selected) : drafts.at(-1);
+    const startsABranch = sketch.palette.some((entry) => entry.type === type && entry.starts);
+    const anchor = startsABranch ? undefined : selected ? boxOf(selected) : drafts.at(-1);
     const position = spotForNewNode([...nodes.map(boxOf), ...drafts], view.visible(), anchor);
     send({ kind: "add", type, position });
   }
@@ -132,6 +134,7 @@ export function Canvas({ sketch, pending, send }: Props) {
           >
             <Background gap={16} size={1.25} />
             <ViewportPortal>
+              <Groups nodes={nodes} />
               {sketch.drafts.map(({ key, type, position }) => (
                 <DraftCard
                   key={key}

@@ -13,7 +13,9 @@ export function Card({ node }: { node: DrawnNode }) {
           <span className="card-name" title={id}>
             {id}
           </span>
-          <span className="card-type">{type}</span>
+          <span className="card-type" title={type}>
+            {type}
+          </span>
         </div>
         {(detail || shared) && (
           <div className="card-row">
@@ -41,6 +43,7 @@ export function Card({ node }: { node: DrawnNode }) {
           </span>
           <span className="card-parameters">{parameters}</span>
         </div>
+        {node.marks.length > 0 && <div className="card-status">{node.marks.join(" · ")}</div>}
         {state === "unused" && (
           <div className="card-status">
             <Icon name="unused" />

@@ -16,6 +16,11 @@ const PATHS = {
   core: "M8 2.5 14 6 8 9.5 2 6zM2 10l6 3.5 6-3.5",
   shape: "M2.5 2.5h11v11h-11zM2.5 8h11M8 2.5v11",
   merge: "M3.5 2.5C3.5 7 8 5.5 8 10m4.5-7.5C12.5 7 8 5.5 8 10v3.5",
+  activation: "M2 12h6l6-8.5",
+  window: "M2.5 2.5h11v11h-11zM5 5h4v4H5z",
+  sequence: "M2 8h12m-3-3 3 3-3 3M4 5.5v5m3-5v5",
+  chance: "M2.5 2.5h11v11h-11zM5.5 5.5v.01M8 8v.01m2.5 2.5v.01",
+  bell: "M1.5 12.5c4 0 3.5-9 6.5-9s2.5 9 6.5 9",
   layer: "M8 2l5.25 3v6L8 14l-5.25-3V5z",
 };
 
@@ -26,6 +31,14 @@ const FAMILIES = new Map<string, Name>([
   ["Core", "core"],
   ["Shape", "shape"],
   ["Merge", "merge"],
+  ["Activation", "activation"],
+  ["Regularize", "chance"],
+  ["Augment", "chance"],
+  ["Normalize", "bell"],
+  ["Convolution", "window"],
+  ["Pooling", "window"],
+  ["Sequence", "sequence"],
+  ["Resize", "fit"],
 ]);
 
 export function Icon({ name }: { name: Name }) {

@@ -1,10 +1,18 @@
 import { useReactFlow } from "@xyflow/react";
-import { type PointerEvent, type SyntheticEvent, useId, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type PointerEvent,
+  type SyntheticEvent,
+  useId,
+  useRef,
+  useState,
+} from "react";
 import { DraftCard } from "./Card";
 import { FamilyIcon } from "./Icon";
 import type { PaletteEntry, Point } from "./wire";
 
 const DRAG_THRESHOLD = 5;
+const OPEN_FAMILIES = 4;
 
 type Actions = {
   onPick: (type: string) => void;
@@ -12,18 +20,41 @@ type Actions = {
 };
 
 export function Palette({ entries, ...actions }: { entries: PaletteEntry[] } & Actions) {
-  const families = new Set(entries.map((entry) => entry.family));
+  const [query, setQuery] = useState("");
+  const wanted = query.trim().toLowerCase();
+  const having = (text: (entry: PaletteEntry) => string) =>
+    entries.filter((entry) => text(entry).toLowerCase().includes(wanted));
+  const named = having(({ type }) => type);
+  const found = named.length > 0 ? named : having(({ family, summary }) => family + summary);
+  const families = [...new Set(found.map((entry) => entry.family))];
+
+  function onKeyDown(event: KeyboardEvent) {
+    // Backspace here must not delete the selected node.
+    event.stopPropagation();
+    const best = found.find(({ type }) => type.toLowerCase() === wanted) ?? found[0];
+    if (event.key === "Enter" && wanted && best) actions.onPick(best.type);
+    if (event.key === "Enter" || event.key === "Escape") setQuery("");
+  }
+
   return (
     <aside className="palette" aria-label="Layers">
-      {[...families].map((family) => (
-        <section key={family} data-family={family}>
-          <div className="palette-family">{family}</div>
-          {entries
+      <input
+        type="search"
+        placeholder="Find a layer"
+        aria-label="Find a layer"
+        value={query}
+        onChange={(event) => setQuery(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+      {families.map((family, place) => (
+        <details key={family} data-family={family} open={wanted !== "" || place < OPEN_FAMILIES}>
+          <summary className="palette-family">{family}</summary>
+          {found
             .filter((entry) => entry.family === family)
             .map((entry) => (
               <Entry key={entry.type} {...entry} {...actions} />
             ))}
-        </section>
+        </details>
       ))}
     </aside>
   );

@@ -41,10 +41,9 @@ function InFull({ problems }: Props) {
 function Sentences({ problems }: Props) {
   return [...new Set(problems)].map((problem) => (
     <p key={problem}>
-      {problem.split(/`([^`]*)`/).map((part, index) =>
-        // biome-ignore lint/suspicious/noArrayIndexKey: a sentence's parts never change places.
-        index % 2 ? <code key={index}>{part}</code> : part,
-      )}
+      {problem
+        .split(/`([^`]*)`/)
+        .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
     </p>
   ));
 }

@@ -68,3 +68,11 @@ export function feeds(nodes: DrawnNode[], source: string, target: string): boole
   }
   return upstream.has(source);
 }
+
+export function around(boxes: Rect[]): Rect {
+  const x = Math.min(...boxes.map((box) => box.x));
+  const y = Math.min(...boxes.map((box) => box.y));
+  const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
+  const height = Math.max(...boxes.map((box) => box.y + box.height)) - y;
+  return { x, y, width, height };
+}

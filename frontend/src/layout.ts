@@ -88,7 +88,7 @@ function freeSpot(wanted: Rect, taken: Rect[], view?: Rect): Point {
       const [dx, dy] = [column * SEARCH.step, row * SEARCH.step];
       const spot = { ...wanted, x: wanted.x + dx, y: wanted.y + dy };
       const hidden = view ? shiftInto(spot, view) : { x: 0, y: 0 };
-      const cost = Math.hypot(dx, dy) + 4 * Math.hypot(hidden.x, hidden.y);
+      const cost = Math.hypot(dx, 3 * dy) + 4 * Math.hypot(hidden.x, hidden.y);
       if (cost < best.cost && !taken.some((box) => overlaps(box, spot, GAP))) best = { spot, cost };
     }
   }

@@ -36,8 +36,8 @@ export function useGraph(sketch: Sketch, send: Send) {
     const selections = changes.getByType("select");
     if (selections.length > 0) {
       const newest = selections.findLast((change) => change.selected);
-      const node = (newest ?? nodes.find(({ selected }) => selected))?.id ?? null;
-      if (node !== sketch.selected) send({ kind: "select", node });
+      const chosen = nodes.filter(({ selected }) => selected).map(({ id }) => id);
+      send({ kind: "select", node: newest?.id ?? chosen[0] ?? null, nodes: chosen });
     }
 
     const moves = changes

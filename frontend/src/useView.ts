@@ -7,10 +7,11 @@ import {
 } from "@xyflow/react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Sketch } from "./foresee";
-import { boxOf, type FlowNode } from "./graph";
+import { around, boxOf, type FlowNode } from "./graph";
 import { shiftInto } from "./layout";
 
 export const ZOOM = { min: 0.1, max: 2 };
+const READABLE_ZOOM = 0.4;
 export const GLIDE = { duration: 180, interpolate: "linear" } as const;
 
 /** In screen pixels. The toolbar floats on the right. */
@@ -49,7 +50,10 @@ export function useView(nodes: FlowNode[], { selected, selectedByHand }: Sketch)
   }
 
   const fitFirst = useEffectEvent(() => {
-    fit(nodes.map(boxOf));
+    // Of a long graph, the top at a readable size says more than the whole as a thread.
+    const boxes = nodes.map(boxOf);
+    const end = around(boxes).y + viewportStore.getState().height / READABLE_ZOOM;
+    fit(boxes.filter((box) => box.y < end));
     setFitted(true);
   });
   useEffect(() => {
@@ -72,12 +76,4 @@ export function useView(nodes: FlowNode[], { selected, selectedByHand }: Sketch)
   }, [selected, chosen, selectedByHand, settled]);
 
   return { fitted, visible, fit };
-}
-
-function around(boxes: Rect[]): Rect {
-  const x = Math.min(...boxes.map((box) => box.x));
-  const y = Math.min(...boxes.map((box) => box.y));
-  const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
-  const height = Math.max(...boxes.map((box) => box.y + box.height)) - y;
-  return { x, y, width, height };
 }

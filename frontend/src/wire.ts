@@ -3,7 +3,7 @@
 export type Point = { x: number; y: number };
 export type Positions = Record<string, Point>;
 
-export type PaletteEntry = { type: string; family: string; summary: string };
+export type PaletteEntry = { type: string; family: string; summary: string; starts: boolean };
 
 export type DrawnNode = {
   id: string;
@@ -18,6 +18,8 @@ export type DrawnNode = {
   parameters: string;
   state: "ok" | "problem" | "waiting" | "unused";
   problems: string[];
+  marks: string[];
+  group: string | null;
   shared: string | null;
   head: { target: string; loss: string } | null;
 };
@@ -39,7 +41,7 @@ export type Gesture =
   | ({ kind: "connect" } & Link)
   | { kind: "remove"; nodes: string[]; wires: WireEnd[] }
   | { kind: "move" | "place"; positions: Positions }
-  | { kind: "select"; node: string | null }
+  | { kind: "select"; node: string | null; nodes: string[] }
   | { kind: "undo" | "redo" };
 
 export type Send = (gesture: Gesture) => void;

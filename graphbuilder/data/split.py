@@ -15,7 +15,7 @@ def split_rows(table: Table, split: Split) -> Array:
     generator = np.random.default_rng(split.seed)
     places, unit = generator.permutation(table.rows), "row"
     if split.stratify is not None:
-        places = _stratified(_labels(table[split.stratify]), places)
+        places = _stratified(_labels(table[split.stratify]), places, generator)
     elif split.time is not None:
         places, unit = _by_time(table[split.time]), f"`{split.time}` value"
     elif split.group is not None:
@@ -32,13 +32,15 @@ def _labels(column: Column) -> Array:
     return column.labels[0]
 
 
-def _stratified(classes: Array, shuffled: Array) -> Array:
-    """An order in which every class is spread evenly, and a class seen once comes first."""
+def _stratified(classes: Array, shuffled: Array, generator: np.random.Generator) -> Array:
+    """An order in which every class is spread evenly."""
     by_class = np.lexsort((shuffled, classes))
     _, starts, sizes = np.unique(classes[by_class], return_index=True, return_counts=True)
+    # Each class starts at random. If all started first, no small class would reach the test rows.
+    ranks = np.arange(len(classes)) - (starts - generator.random(len(sizes))).repeat(sizes)
     share = np.empty(len(classes))
-    share[by_class] = (np.arange(len(classes)) - starts.repeat(sizes)) / sizes.repeat(sizes)
-    return np.argsort(np.lexsort((shuffled, share)))
+    share[by_class] = ranks / sizes.repeat(sizes)
+    return np.argsort(np.argsort(share))
 
 
 def _by_time(column: Column) -> Array:

@@ -7,22 +7,8 @@ import keras
 import pygraphviz
 
 from graphbuilder.network.silence import silence
-from graphbuilder.network.survey import Survey
-from graphbuilder.network.verdict import Portrait
-from graphbuilder.network.weightless import weightless
-from graphbuilder.project.schema import Project
 
 SUMMARY_WIDTH = 96
-
-
-def portray(project: Project) -> Portrait | None:
-    """None while the graph has no output that can be built."""
-
-    def work() -> Portrait | None:
-        model = Survey(project).model()
-        return None if model is None else Portrait(diagram(model), summary(model))
-
-    return weightless(work)
 
 
 def diagram(model: keras.Model) -> str:

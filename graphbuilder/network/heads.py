@@ -152,7 +152,7 @@ class Classes(Target):
         if view == "choices":
             return truth, self.choice(answer)[:, None]
         if view == "ranks":
-            return truth[:, 0], answer
+            return truth[:, 0], ops.cast(answer, "float32")
         positives = ops.cast(ops.equal(truth, self.positive), "float32")
         if view == "flags":
             flags = ops.cast(ops.equal(self.choice(answer), self.positive), "float32")

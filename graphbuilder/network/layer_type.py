@@ -33,6 +33,8 @@ class LayerType:
     """Whether its one port takes two wires or more."""
     spreads: bool = False
     """Whether Keras takes its inputs as separate arguments, and not as one list."""
+    masks: tuple[str, ...] = ()
+    """The arguments by which it is told of padding: one for each port, or one list for all."""
     axes: int | None = None
     """How many axes a row must have: 2 for a sequence, 3 for an image."""
     ending: str | None = None

@@ -92,6 +92,13 @@ NORMALIZATION = LayerType(
         s.TRAINABLE,
     ),
 )
+MASKING = LayerType(
+    "Masking",
+    "Sequence",
+    "Lets later layers skip padded steps",
+    "blends",
+    (Setting("mask_value", "numbers", "A step of only this value is padding.", 0),),
+)
 ABSOLUTE = LayerType(
     "Absolute", "Activation", "Each value without its sign", "activates", ending="absolute"
 )
@@ -285,7 +292,9 @@ def _pools(n: int) -> Iterator[LayerType]:
         )
         summary = f"Shrinks each channel to its {word}"
         name = f"Global{kind}Pooling{n}D"
-        yield LayerType(name, "Pooling", summary, "blends", (keepdims,), axes=n + 1)
+        pool = LayerType(name, "Pooling", summary, "blends", (keepdims,), axes=n + 1)
+        masked = replace(pool, settings=(keepdims, s.RESTORE_MASK), masks=("mask",))
+        yield masked if name == "GlobalAveragePooling1D" else pool
 
 
 def _sizes(n: int) -> Iterator[LayerType]:
@@ -366,6 +375,7 @@ def _sequences() -> Iterator[LayerType]:
             start={"units": 32},
             caption=("units {units}", "both ways{bidirectional:.0}", "steps{return_sequences:.0}"),
             axes=2,
+            masks=("mask",),
             xla="compiles slowly",
         )
     scoring = Setting("score_mode", "choice", "How steps are compared.", "dot", ("dot", "concat"))
@@ -377,6 +387,7 @@ def _sequences() -> Iterator[LayerType]:
         (*s.ATTENDING, s.flag("use_scale", "Learn a factor on the scores."), scoring, s.TRAINABLE),
         ports=("query", "value", "key"),
         optional_ports=1,
+        masks=("mask",),
         axes=2,
         mismatch="compares {all}, but all must be sequences, and the query as wide as the key. "
         "With no key wired, the value is the key.",
@@ -400,12 +411,10 @@ def _sequences() -> Iterator[LayerType]:
         start={"num_heads": 2, "key_dim": 16},
         caption=("heads {num_heads}", "key {key_dim}"),
         spreads=True,
+        masks=("query_mask", "value_mask", "key_mask"),
         mismatch="",
     )
-    value = Setting("mask_value", "numbers", "A step of only this value is padding.", 0)
-    yield LayerType(
-        "Masking", "Sequence", "Lets later layers skip padded steps", "blends", (value,)
-    )
+    yield MASKING
 
 
 LAYERS = {

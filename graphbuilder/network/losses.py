@@ -80,6 +80,7 @@ LOSSES = {
             "sparse_categorical_crossentropy",
             "SparseCategoricalCrossentropy",
             "several classes",
+            "scce",
             classes="sparse",
         ),
         Loss(

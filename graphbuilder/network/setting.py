@@ -31,7 +31,7 @@ class Setting:
     advanced: bool = False
     below: float = inf
     """For a number: it must be at least 0, and less than this."""
-    goes_to: Literal["layer", "call", "wrapper"] = "layer"
+    goes_to: Literal["layer", "call", "wrapper", "wiring"] = "layer"
 
     def but(self, **changes: Any) -> "Setting":
         return replace(self, **changes)

@@ -83,6 +83,14 @@ FILLING = (
     INTERPOLATION,
 )
 
+RESTORE_MASK = Setting(
+    "restore_mask",
+    "flag",
+    "Skip padding even where Keras has lost the mask, as it does after an LSTM.",
+    True,
+    advanced=True,
+    goes_to="wiring",
+)
 RECURRENT = (
     Setting("units", "count", "The size of its state, and of what it gives.", required=True),
     flag("return_sequences", "Give every step's state, and not only the last.", advanced=False),
@@ -104,6 +112,7 @@ RECURRENT = (
     *weights("kernel"),
     *weights("recurrent", "orthogonal"),
     *LEARNING,
+    RESTORE_MASK,
 )
 GATES = ACTIVATION.but(
     name="recurrent_activation", default="sigmoid", advanced=True, help="The gates' function."
@@ -111,4 +120,5 @@ GATES = ACTIVATION.but(
 ATTENDING = (
     flag("use_causal_mask", "Let no step see later ones.", advanced=False).but(goes_to="call"),
     share("dropout", "The share of the attention that is dropped in training."),
+    RESTORE_MASK,
 )

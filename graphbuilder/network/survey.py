@@ -163,9 +163,12 @@ class Survey:
             for message in self.faults.on(place)
         ]
 
-    def model(self) -> keras.Model | None:
-        """The network, if its heads can be built. With no head, as much of it as can be."""
+    def outputs(self) -> list[str]:
+        """The heads, if they can be built. With no head, the ends of as much as can be."""
         built = self.wiring.tensors.keys()
         ends = [name for name in built if built.isdisjoint(self.graph.consumers[name])]
         outputs = self.graph.heads or sorted(ends)
-        return self.wiring.model(outputs) if outputs and built >= set(outputs) else None
+        return outputs if built >= set(outputs) else []
+
+    def model(self) -> keras.Model | None:
+        return self.wiring.model(outputs) if (outputs := self.outputs()) else None

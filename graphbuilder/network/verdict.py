@@ -5,6 +5,7 @@ from typing import Literal
 
 from graphbuilder.errors import GraphbuilderError, counted, listed
 
+View = Literal["Diagram", "Summary", "Code"]
 Shape = tuple[int | None, ...]
 
 
@@ -43,14 +44,6 @@ class Verdict:
     @property
     def shapes(self) -> dict[str, Shape]:
         return {name: facts.shape for name, facts in self.nodes.items() if facts.shape}
-
-
-@dataclass(frozen=True)
-class Portrait:
-    """The model as Keras shows it."""
-
-    diagram: str
-    summary: str
 
 
 class ProblemsError(GraphbuilderError):

@@ -11,10 +11,11 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.calls import Arguments, arguments_for, construction
 from graphbuilder.network.feed import Tensor
 from graphbuilder.network.layers import INPUT, LAYERS
+from graphbuilder.network.masks import mask_arguments, mask_call
 from graphbuilder.network.refusals import Inputs, check_axes, refusal, together
 from graphbuilder.project.graph import Graph
 
-# Keras says so when a Conv1D or a Flatten follows `mask_zero`, which is a usual thing to build.
+# Keras says so of every LSTM after `mask_zero`. `masks.py` makes up for it.
 warnings.filterwarnings("ignore", message=".*does not support masking")
 
 
@@ -23,6 +24,7 @@ class Wiring:
         self.graph = graph
         self.layers: dict[str, keras.Layer] = {}
         self.tensors: dict[str, Tensor] = {}
+        self._masks: dict[str, Tensor] = {}
         self._first_calls: dict[str, str] = {}
 
     def add(self, name: str, arguments: Arguments) -> None:
@@ -39,7 +41,8 @@ class Wiring:
             if owner.id not in self.layers:
                 self.layers[owner.id] = construction(kind, owner.id, arguments).made()
             layer = self.layers[owner.id]
-            tensor = layer(*given, **arguments_for("call", kind, arguments))
+            masks = mask_arguments(self.graph, name, self._mask)
+            tensor = layer(*given, **arguments_for("call", kind, arguments), **masks)
             if isinstance(layer, keras.layers.Attention):
                 # It takes any shapes on trust, so its arithmetic is asked.
                 specs = [tf.TensorSpec(t.shape) for t in inputs]
@@ -84,6 +87,12 @@ class Wiring:
         """How many each node of the model gives, as far as it is wired."""
         live = sorted(self.graph.live & self.tensors.keys())
         return Counter({name: prod(n or 1 for n in self.tensors[name].shape) for name in live})
+
+    def _mask(self, maker: str) -> Tensor:
+        if maker not in self._masks:
+            source = self.tensors[self.graph.sources[maker][0]]
+            self._masks[maker] = mask_call(self.graph, maker, source).made()
+        return self._masks[maker]
 
     def _inputs(self, name: str) -> Inputs:
         return [(source, self.tensors[source].shape[1:]) for source in self.graph.sources[name]]

@@ -164,21 +164,6 @@ def change_split(project: Project, **changes: Any) -> Project:
     return change_data(project, split=(split or Split()).changed(**changes))
 
 
-def settle_split(project: Project, stratify: str | None = None) -> Project:
-    """Choose the split if nobody has yet. From then on, no edit of the graph moves a row."""
-    if project.data is None or project.data.split is not None:
-        return project
-    return change_split(project, stratify=stratify)
-
-
-def pinning_split(project: Project) -> Edit:
-    """An edit that gives this project's split to any version of it that has none yet."""
-    split = (project.data or Data()).split or Split()
-    return lambda other: (
-        change_data(other, split=split) if other.data and other.data.split is None else other
-    )
-
-
 def set_column(project: Project, choice: str, column: str, value: str | None) -> Project:
     """Set a column's entry in `kinds` or `formats`. None leaves it to detection again."""
     entries = {**getattr(project.data or Data(), choice), column: value}

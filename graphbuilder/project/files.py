@@ -32,6 +32,7 @@ def parse_project(content: bytes, name: str) -> Project:
         raise GraphbuilderError(
             f"`{name}` is not a project file, because it is not valid JSON "
             f"(line {error.lineno}, column {error.colno}: {error.msg.lower()})."
+            + (" A table goes in as data." if error.pos == 0 else "")
         ) from None
     except (ValueError, RecursionError):
         raise GraphbuilderError(

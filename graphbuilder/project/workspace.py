@@ -68,12 +68,12 @@ class Workspace:
     def _held(self, stored: Stored) -> Path:
         known = re.fullmatch(KEY, stored.fingerprint or "")
         folder = self.folder / "files" / (known[0] if known else "absent")
-        named = folder / _bare(stored.file)
+        named = folder / bare(stored.file)
         return named if named.is_file() else next(folder.glob("[!.]*"), named)
 
     def keep(self, name: str, content: bytes) -> Stored:
         fingerprint = _fingerprint(content)
-        path = self.folder / "files" / fingerprint / _bare(name)
+        path = self.folder / "files" / fingerprint / bare(name)
         if not path.exists():
             with replacing(path) as draft:
                 draft.write_bytes(content)
@@ -116,13 +116,13 @@ class Workspace:
 
 def portable(project: Project) -> Project:
     """The project as it is handed out: it names its files, but no folder of this machine."""
-    return project.relocated(lambda stored: _bare(stored.file))
+    return project.relocated(lambda stored: bare(stored.file))
 
 
 def _fingerprint(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def _bare(path: str) -> str:
+def bare(path: str) -> str:
     # Windows paths know both kinds of slash.
     return PureWindowsPath(path).name.lstrip(".").replace("\0", "") or "data"

@@ -37,9 +37,13 @@ class Learner(keras.Model):
         return y_pred
 
 
-def xla_pays(plan: Plan) -> bool:
+def _natures(plan: Plan) -> set[str]:
     graph = Graph(plan.project)
-    natures = {layer.xla for name in graph.live if (layer := layer_type(graph, name))}
+    return {layer.xla for name in graph.live if (layer := layer_type(graph, name))}
+
+
+def xla_pays(plan: Plan) -> bool:
+    natures = _natures(plan)
     if "harms" in natures:
         return False
     if "compiles slowly" in natures:
@@ -66,6 +70,9 @@ class Loop:
         plan.compile(self._learner, network.optimizer, metrics=False)
         self._scorer = Scorer(plan)
         self._step = self._traced_step()
+        # XLA cannot differentiate a recurrent layer that was traced for a batch of any size.
+        is_fixed = xla and "compiles slowly" in _natures(plan)
+        self._full_step = self._learner.train_step if is_fixed else self._step
         self._full_batches = tf.function(self._each_batch, jit_compile=xla, autograph=False)
         self._train = _traced(self._train_slice, *self.examples.signature)
         self._test = _traced(self._test_slice, *self.examples.signature)
@@ -152,7 +159,7 @@ class Loop:
 
     def _each_batch(self, batches: Any, steps: Tensor) -> dict[str, Tensor]:
         def step(index: Tensor, kept: dict[str, tf.TensorArray]) -> tuple[Tensor, Any]:
-            outputs = self._step(tf.nest.map_structure(lambda tensor: tensor[index], batches))
+            outputs = self._full_step(tf.nest.map_structure(lambda tensor: tensor[index], batches))
             return index + 1, {name: kept[name].write(index, outputs[name]) for name in kept}
 
         empty = {

@@ -1,5 +1,8 @@
 """Predictions for new rows. They come from the run's own `model.keras`, so the two agree."""
 
+import re
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import keras
@@ -10,11 +13,12 @@ import tensorflow as tf
 from graphbuilder.data.derived import derived_column
 from graphbuilder.data.reading import Source, read_table
 from graphbuilder.data.table import Array, Column, Reading, Table
-from graphbuilder.errors import GraphbuilderError, listed, suggestion
+from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
 from graphbuilder.network.encodings import Raw
 from graphbuilder.network.feed import source_tensors
 from graphbuilder.network.heads import AnyTarget, Classes, Labels, Reconstruction
 from graphbuilder.network.plan import Fitted
+from graphbuilder.project.files import writing
 from graphbuilder.training.run import Run
 
 MOST_CLASS_COLUMNS = 20
@@ -48,7 +52,34 @@ def predict_rows(run: Run, source: Source) -> pd.DataFrame:
             index=predictions.index,
         )
     own = own.rename(columns={name: f"earlier_{name}" for name in predictions})
-    return pd.concat([own, predictions], axis=1)
+    rows = pd.concat([own, predictions], axis=1)
+    rows.attrs["notes"] = list(_new_names(table, fitted))
+    return rows
+
+
+def require_replaceable(path: Path) -> None:
+    """Earlier predictions may be written over. Any other file may be someone's only copy."""
+    with writing(path):
+        if path.is_file() and path.stat().st_size:
+            with path.open("rb") as file:
+                if not re.search(rb'(^|,)"?(predicted|error)_', file.readline(2**20)):
+                    raise GraphbuilderError(
+                        f"`{path}` exists, and does not hold earlier predictions. Name a new file."
+                    )
+
+
+def _new_names(table: Table, fitted: Fitted) -> Iterator[str]:
+    for source in fitted.sources:
+        if known := set(source.spellings.values()):
+            column = table[source.column]
+            codes, names = column.labels
+            if new := [code for code, name in enumerate(names) if name not in known]:
+                spelt = listed((column.usual_spelling[names[code]] for code in new), most=4)
+                rows = counted(int(np.isin(codes, new).sum()), "row")
+                yield (
+                    f"`{column.name}` has names that the training file did not, in {rows}: "
+                    f"{spelt}. They count as unknown."
+                )
 
 
 def _check_columns(table: Table, fitted: Fitted) -> None:

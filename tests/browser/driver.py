@@ -134,6 +134,14 @@ class Visitor:
             self.settle()
             self.field(label).blur()
 
+    def view(self, name):
+        self.page.locator(".st-key-view").get_by_text(name, exact=True).click()
+        self.settle()
+
+    def tick(self, label):
+        self.page.get_by_text(label, exact=True).click()
+        self.settle()
+
     def node(self, name):
         return self.page.get_by_test_id(f"node-{name}")
 
@@ -143,6 +151,8 @@ class Visitor:
 
     def drop(self, layer, x, y):
         """Drag a layer from the palette to a point of the canvas."""
+        if not self.page.get_by_test_id(f"palette-{layer}").is_visible():
+            self.page.get_by_label("Find a layer").fill(layer)
         stage = self.page.locator(".stage").bounding_box()
         self._drag(self._middle(f"palette-{layer}"), (stage["x"] + x, stage["y"] + y))
 

@@ -72,7 +72,7 @@ def test_markup_in_a_name_stays_text_on_every_page(visitor, tmp_path):
     visitor.drop("Dense", 400, 260)
     visitor.wire("input", "dense")
     visitor.choose("Target", MARKUP)
-    expect(visitor.node("dense")).to_contain_text(MARKUP)
+    expect(visitor.page.locator(".card-head")).to_contain_text(MARKUP)
     visitor.button("Train").click()
     expect(visitor.page.get_by_text("Test MAE")).to_be_visible()
     expect(visitor.page.get_by_text(MARKUP)).to_have_count(2)

@@ -67,7 +67,7 @@ def test_a_drawn_model_predicts_without_graphbuilder(visitor, tmp_path):
     visitor.type("Learning rate", 0.01)
     page.keyboard.press("Escape")
     visitor.button("Train").click()
-    expect(page.get_by_text("✓ beats the baseline")).to_have_count(2)
+    expect(page.get_by_text("✓ better than the baseline")).to_have_count(2)
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
     assert Run(visitor.workspace.runs(visitor.key)[0]).project.training.learning_rate == 0.01
 
@@ -120,5 +120,5 @@ def test_a_graph_with_no_data_trains_on_synthetic_data(visitor):
     visitor.press("Attach a head")
     expect(visitor.page.get_by_text("7 parameters · ready to train")).to_be_visible()
     visitor.button("Train").click()
-    expect(visitor.page.get_by_text("✓ beats the baseline")).to_be_visible()
+    expect(visitor.page.get_by_text("✓ better than the baseline")).to_be_visible()
     expect(visitor.page.get_by_text("The data was synthetic")).to_be_visible()

@@ -46,9 +46,9 @@ def test_stratifying_gives_each_part_its_share_of_a_rare_class(seed):
     assert np.bincount(parts(stratify="kind", seed=seed)[180:]).tolist() == [14, 3, 3]
 
 
-def test_a_class_seen_once_is_trained_on():
-    rows = pd.DataFrame({"kind": ["common"] * 60 + [f"rare {n}" for n in range(20)]})
-    assert set(parts(rows, stratify="kind")[60:]) == {TRAIN}
+def test_classes_seen_once_are_tested_on_as_often_as_any_row():
+    rows = pd.DataFrame({"kind": ["common"] * 1000 + [f"rare {n}" for n in range(1000)]})
+    assert 120 < (parts(rows, stratify="kind")[1000:] == TEST).sum() < 180
 
 
 def test_a_split_by_time_tests_on_the_future_and_keeps_a_day_whole():

@@ -8,8 +8,8 @@ import pandas as pd
 import psutil
 import pytest
 
+from graphbuilder.exchange.viewing import portray
 from graphbuilder.network.checks import check_project
-from graphbuilder.network.diagram import portray
 from graphbuilder.project.schema import Node
 from tests.network.graphs import dense, derived, head, ids, layer, project, reads, shaped, sharing
 
@@ -306,15 +306,15 @@ def test_units_and_table_sizes_left_empty_come_from_the_data():
 def test_with_no_head_the_end_nodes_stand_as_outputs():
     parts = [X, dense("first", "x", 2), dense("second", "x", 5)]
     assert checked(*parts).parameters == 4 * 2 + 4 * 5
-    portrait = portray(project(*parts))
-    assert "Total params: 28" in portrait.summary
-    assert "<svg" in portrait.diagram
-    assert "second" in portrait.diagram
-    assert "(None, 5)" in portrait.diagram
+    assert "Total params: 28" in portray(project(*parts), "Summary")
+    diagram = portray(project(*parts), "Diagram")
+    assert "<svg" in diagram
+    assert "second" in diagram
+    assert "(None, 5)" in diagram
 
 
 def test_a_graph_whose_head_cannot_be_built_has_no_portrait():
-    assert portray(project(*merged("Add"))) is None
+    assert portray(project(*merged("Add")), "Diagram") is None
 
 
 def test_weights_too_large_to_hold_are_not_allocated_by_a_later_model():

@@ -1,8 +1,11 @@
+from functools import partial
+
 import pandas as pd
 import pytest
 
 from graphbuilder.data.reading import read_table
-from graphbuilder.network import drawing
+from graphbuilder.network import aiming, drawing
+from graphbuilder.project.editor import Editor
 from graphbuilder.project.schema import Data, Project
 
 TABLE = read_table(
@@ -74,15 +77,15 @@ def test_with_no_data_a_new_layer_states_what_data_would_have():
     ],
 )
 def test_a_head_gets_the_loss_and_activation_that_suit_its_target(target, loss, params):
-    project = drawing.attach_head(drawn("d:Dense"), "d", (target,), TABLE)
+    project = aiming.attach_head(drawn("d:Dense"), "d", (target,), TABLE)
     assert (project.head("d").loss, project.node("d").params) == (loss, params)
 
 
 def test_the_activation_follows_a_new_target_or_loss():
-    project = drawing.attach_head(drawn("d:Dense"), "d", ("town",), TABLE)
-    project = drawing.attach_head(project, "d", ("price",), TABLE)
+    project = aiming.attach_head(drawn("d:Dense"), "d", ("town",), TABLE)
+    project = aiming.attach_head(project, "d", ("price",), TABLE)
     assert project.node("d").params == {}
-    assert drawing.change_loss(project, "d", "poisson").node("d").params == {
+    assert aiming.change_loss(project, "d", "poisson").node("d").params == {
         "activation": "softplus"
     }
 
@@ -90,32 +93,48 @@ def test_the_activation_follows_a_new_target_or_loss():
 def test_a_head_leaves_alone_what_the_user_set_and_a_dense_that_feeds_others():
     own = {"id": "d", "type": "Dense", "params": {"units": 1, "activation": "tanh"}}
     project = Project.model_validate({"data": {}, "nodes": [own]})
-    assert drawing.attach_head(project, "d", ("price",), TABLE).nodes == project.nodes
+    assert aiming.attach_head(project, "d", ("price",), TABLE).nodes == project.nodes
     project = drawing.connect(drawn("d:Dense", "next:Dense"), "d", "next")
-    assert drawing.attach_head(project, "d", ("price",), TABLE).nodes == project.nodes
+    assert aiming.attach_head(project, "d", ("price",), TABLE).nodes == project.nodes
 
 
-def test_the_first_class_target_stratifies_the_split_and_no_later_one_moves_it():
-    project = drawing.attach_head(drawn("a:Dense", "b:Dense"), "a", ("sold",), TABLE)
-    assert drawing.attach_head(project, "b", ("town",), TABLE).data.split.stratify == "sold"
+def test_training_stratifies_by_the_class_target_and_undo_cannot_move_the_split():
+    saved = [drawn("a:Dense", "b:Dense")]
+    editor = Editor(lambda: saved[-1], saved.append)
+    for node, target in (("a", "price"), ("b", "town"), ("b", "sold")):
+        editor.apply(partial(aiming.attach_head, name=node, target=(target,), table=TABLE))
+    editor.apply(aiming.pinning_split(editor.project, TABLE), undoable=False)
+    editor.undo()
+    editor.apply(aiming.pinning_split(editor.project, TABLE), undoable=False)
+    assert editor.project.head("b").target == ("town",)
+    assert editor.project.data.split.stratify == "sold"
+
+
+def test_a_name_that_nobody_chose_follows_the_target():
+    project = drawn("dense_2:Dense", "mine:Dense", "town:Input", "sold:Dense")
+    assert aiming.name_for(project, "dense_2", ("Price (€)",)) == "price"
+    assert aiming.name_for(project, "dense_2", ("town",)) == "town_2"
+    assert aiming.name_for(project, "mine", ("price",)) == "mine"
+    project = aiming.attach_head(project, "sold", ("sold",), TABLE)
+    assert aiming.name_for(project, "sold", ("flag",)) == "flag"
 
 
 def test_with_no_data_the_size_follows_the_loss():
-    project = drawing.attach_head(drawn("d:Dense", data=False), "d")
+    project = aiming.attach_head(drawn("d:Dense", data=False), "d")
     assert project.node("d").params == {"units": 1}
-    project = drawing.change_loss(project, "d", "sparse_categorical_crossentropy")
+    project = aiming.change_loss(project, "d", "sparse_categorical_crossentropy")
     assert project.node("d").params == {"units": 3, "activation": "softmax"}
 
 
 def test_a_dense_is_as_it_was_once_its_head_is_gone():
-    project = drawing.attach_head(drawn("d:Dense"), "d", ("sold",), TABLE)
-    assert drawing.detach_head(project, "d").nodes == drawn("d:Dense").nodes
+    project = aiming.attach_head(drawn("d:Dense"), "d", ("sold",), TABLE)
+    assert aiming.detach_head(project, "d").nodes == drawn("d:Dense").nodes
 
 
 def test_a_head_keeps_its_settings_for_another_target_of_the_same_kind():
     head = {"node": "d", "target": "price", "loss": "mae", "metrics": "rmse", "scale": False}
     project = drawn("d:Dense").changed(heads=[head])
-    moved = drawing.attach_head(project, "d", ("year",), TABLE).head("d")
+    moved = aiming.attach_head(project, "d", ("year",), TABLE).head("d")
     assert moved == project.head("d").changed(target="year")
 
 

@@ -26,7 +26,7 @@ def test_a_setting_has_the_name_and_default_of_keras(kind):
     signatures = {"layer": keras_class, "call": keras_class.call}
     own = list(inspect.signature(keras_class).parameters)
     for setting in kind.settings:
-        if setting.name in ("trainable", "bidirectional"):
+        if setting.name in ("trainable", "bidirectional", "restore_mask"):
             continue
         holder = signatures.get(setting.goes_to, keras.layers.Bidirectional)
         default = inspect.signature(holder).parameters[setting.name].default

@@ -85,12 +85,3 @@ def test_two_servers_on_one_workspace_keep_each_others_edits(tmp_path):
     first.apply(lambda project: edits.change_training(project, epochs=7))
     second.apply(lambda project: edits.change_training(project, seed=3))
     assert (workspace.load(key).training.epochs, workspace.load(key).training.seed) == (7, 3)
-
-
-def test_undo_cannot_reopen_a_split_that_was_trained_on():
-    saved = [edits.change_data(TOWERS, file="rows.csv")]
-    editor = Editor(lambda: saved[-1], saved.append)
-    editor.apply(lambda project: edits.settle_split(project, stratify="sold"))
-    editor.apply(edits.pinning_split(editor.project), undoable=False)
-    editor.undo()
-    assert edits.settle_split(editor.project, stratify="town").data.split.stratify == "sold"

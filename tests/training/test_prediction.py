@@ -192,3 +192,11 @@ def test_raw_values_that_keras_would_misread_are_refused(
     np.savez(tmp_path / "new.npz", **arrays[1] | changes)
     with pytest.raises(GraphbuilderError, match=cause):
         graphbuilder.predict(arrays_run, tmp_path / "new.npz")
+
+
+def test_names_that_training_never_saw_are_pointed_out(houses_run, houses):
+    assert graphbuilder.predict(houses_run, houses).attrs["notes"] == []
+    new = houses.head(3).assign(model=["SEMI", "Barn", "Barn"])
+    [note] = graphbuilder.predict(houses_run, new).attrs["notes"]
+    assert "`model`" in note
+    assert "2 rows: `Barn`" in note

@@ -7,7 +7,7 @@ from graphbuilder.presets import find_preset
 from graphbuilder.project.edits import change_training
 from graphbuilder.project.workspace import Workspace
 from graphbuilder.training.run import Run
-from graphbuilder.training.workers import CRASHED, Workers
+from graphbuilder.workers import CRASHED, Workers
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import psutil
@@ -19,12 +20,14 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.backend import load_keras
-from graphbuilder.network.verdict import Portrait, Verdict
+from graphbuilder.network.verdict import Verdict, View
+from graphbuilder.project.files import writing
 from graphbuilder.project.schema import Project
-from graphbuilder.project.workspace import Workspace
+from graphbuilder.project.workspace import Workspace, bare
 from graphbuilder.training.status import Status
 
 Answer = TypeVar("Answer")
+SCRIPT_DATA = "model_data.npz"
 CRASHED = "The process that holds TensorFlow ended without a word, perhaps for lack of memory."
 
 
@@ -69,8 +72,16 @@ class Workers:
     def check(self, project: Project) -> Future[Verdict]:
         return self._quick.submit(_check, project)
 
-    def portray(self, project: Project) -> Future[Portrait | None]:
-        return self._quick.submit(_portray, project)
+    def portray(self, project: Project, view: View) -> Future[str | None]:
+        return self._quick.submit(_portray, project, view)
+
+    def import_model(self, workspace: Workspace, name: str, content: bytes) -> Future[str]:
+        """Add a `.keras` file to the workspace as a project. The answer is its key."""
+        return self._quick.submit(_import_model, workspace, name, content)
+
+    def script_data(self, project: Project) -> Future[bytes]:
+        """The file that the project's script trains on."""
+        return self._quick.submit(_script_data, project)
 
     def train(self, workspace: Workspace, key: str, project: Project) -> Path:
         """Queue a run of this project, and return its folder."""
@@ -115,11 +126,34 @@ def _check(project: Project) -> Verdict:
     return check_project(project)
 
 
-def _portray(project: Project) -> Portrait | None:
+def _portray(project: Project, view: View) -> str | None:
     load_keras()
-    from graphbuilder.network.diagram import portray
+    from graphbuilder.exchange.viewing import portray
 
-    return portray(project)
+    return portray(project, view, SCRIPT_DATA)
+
+
+def _import_model(workspace: Workspace, name: str, content: bytes) -> str:
+    load_keras()
+    from graphbuilder.exchange.importing import import_keras
+
+    with TemporaryDirectory() as folder:
+        model, weights = Path(folder, bare(name)), Path(folder, "weights", "weights.npz")
+        with writing(model):
+            model.write_bytes(content)
+        project = import_keras(model, weights)
+        kept = workspace.keep(weights.name, weights.read_bytes())
+    return workspace.add(project.changed(weights=kept))
+
+
+def _script_data(project: Project) -> bytes:
+    load_keras()
+    from graphbuilder.exchange.script_data import write_script_data
+    from graphbuilder.network.planning import make_plan
+
+    with TemporaryDirectory() as folder:
+        write_script_data(make_plan(project), file := Path(folder, "data.npz"))
+        return file.read_bytes()
 
 
 def _train(workspace: Workspace, folder: Path) -> None:

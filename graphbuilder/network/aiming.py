@@ -1,0 +1,135 @@
+"""The edits that give a node a head, and suit its loss, layer and name to the target.
+
+They fill in what a person would choose next, and never change what that person has set.
+"""
+
+import re
+
+import numpy as np
+from pydantic import JsonValue
+
+from graphbuilder.data.table import Column, Table
+from graphbuilder.network.flow import activation
+from graphbuilder.network.layers import DENSE
+from graphbuilder.network.losses import LOSSES, Loss, find_loss, known_loss
+from graphbuilder.project import edits
+from graphbuilder.project.graph import Graph
+from graphbuilder.project.schema import Head, Project, Split
+
+MOST_CLASS_CODES = 10
+SYNTHETIC_CLASSES = 3
+
+
+def attach_head(
+    project: Project, name: str, target: tuple[str, ...] = (), table: Table | None = None
+) -> Project:
+    """Let a node learn `target`, with the loss that suits it. With no data, it needs none."""
+    earlier = project.head(name)
+    if table is None:
+        ending = activation(Graph(project), name)
+        loss = loss_after(ending)
+    else:
+        loss = suited_loss(table[target[0]])
+    head = Head(node=name, target=target, loss=loss.name, weight=earlier.weight if earlier else 1)
+    if earlier and (chosen := known_loss(earlier.loss)) and chosen.task == loss.task:
+        loss, head = (
+            chosen,
+            earlier.changed(target=target, reconstructs=None, positive=None, class_weight=None),
+        )
+    return edits.set_head(_suit_layer(project, name, loss), head)
+
+
+def attach_copy(project: Project, name: str, original: str) -> Project:
+    """Let a node learn to reconstruct an Input."""
+    loss, earlier = LOSSES["mean_squared_error"], project.head(name)
+    weight = earlier.weight if earlier else 1
+    head = Head(node=name, reconstructs=original, loss=loss.name, weight=weight)
+    return edits.set_head(_suit_layer(project, name, loss), head)
+
+
+def name_for(project: Project, name: str, target: tuple[str, ...]) -> str:
+    """Predictions bear a head's name, so one that nobody chose gives way to its target's."""
+
+    def stem(columns: tuple[str, ...]) -> str:
+        return re.sub(r"[^a-z0-9]+", "_", " ".join(columns).lower()).strip("_")[:30]
+
+    head, kind = project.head(name), Graph(project).owner(name).type or ""
+    unchosen = (kind.lower(), stem(head.target) if head else "")
+    if not stem(target) or stem(target) == name or re.sub(r"_\d+$", "", name) not in unchosen:
+        return name
+    return edits.free_id(project, stem(target))
+
+
+def pinning_split(project: Project, table: Table | None) -> edits.Edit:
+    """An edit that fixes the split, so that no later edit or undo moves a row.
+
+    Unless someone has chosen one, it is stratified by the first class target.
+    """
+    targets = (h.target[0] for h in project.heads if h.target and find_loss(h.loss).classes)
+    stratify = next((name for name in targets if table and table[name].kind != "array"), None)
+    split = (project.data and project.data.split) or Split(stratify=stratify)
+    return lambda other: (
+        edits.change_data(other, split=split) if other.data and not other.data.split else other
+    )
+
+
+def loss_after(ending: str) -> Loss:
+    """The loss that an activation suggests."""
+    usual = {"sigmoid": "binary_crossentropy", "softmax": "sparse_categorical_crossentropy"}
+    return LOSSES[usual.get(ending, "mean_squared_error")]
+
+
+def suited_loss(column: Column) -> Loss:
+    if column.is_one_hot:
+        return LOSSES["categorical_crossentropy"]
+    if column.kind in ("array", "date"):
+        return LOSSES["mean_squared_error"]
+    names = column.labels[1]
+    if len(names) == 2:
+        return LOSSES["binary_crossentropy"]
+    if not column.is_numeric or _are_class_codes(column):
+        return LOSSES["sparse_categorical_crossentropy"]
+    return LOSSES["mean_squared_error"]
+
+
+def _are_class_codes(column: Column) -> bool:
+    """A few whole numbers that count from 0 or 1, as in a column of digits or ticket classes."""
+    values = np.unique(column.values[~column.missing])
+    if not 2 < len(values) <= MOST_CLASS_CODES:
+        return False
+    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def change_loss(project: Project, name: str, loss: str) -> Project:
+    new, head = find_loss(loss), project.head(name)
+    metrics = [metric for metric in head.metrics if metric in new.metrics] if head else []
+    weights = head.class_weight if head and new.classes else None
+    project = _suit_layer(project, name, new)
+    return edits.change_head(project, name, loss=new.name, metrics=metrics, class_weight=weights)
+
+
+def detach_head(project: Project, name: str) -> Project:
+    project = _suit_layer(project, name, None)
+    if project.node(name).type == DENSE.name and "units" not in project.node(name).params:
+        project = edits.set_param(project, name, "units", DENSE.start["units"])
+    return edits.remove_head(project, name)
+
+
+def _suit_layer(project: Project, name: str, loss: Loss | None) -> Project:
+    """A Dense that only answers gets the size and activation for its loss, unless it was set."""
+    graph, params = Graph(project), project.node(name).params
+    if project.node(name).type != DENSE.name or graph.consumers[name] or graph.calls(name)[1:]:
+        return project
+
+    def suited(loss: Loss | None) -> dict[str, JsonValue]:
+        if loss is None:
+            return DENSE.start
+        units = SYNTHETIC_CLASSES if loss.task == "several classes" else 1
+        ending = None if loss.activation == "linear" else loss.activation
+        return {"units": None if project.data else units, "activation": ending}
+
+    given = suited(known_loss(head.loss) if (head := project.head(name)) else None)
+    for param, value in suited(loss).items():
+        if params.get(param) == given[param]:
+            project = edits.set_param(project, name, param, value)
+    return project

@@ -1,0 +1,197 @@
+"""Class weights, losses, metrics, optimizers, schedules and earlier weights."""
+
+import keras
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import graphbuilder
+from graphbuilder.network.losses import LOSSES
+from graphbuilder.network.optimizers import OPTIMIZERS
+from graphbuilder.network.planning import make_plan
+from graphbuilder.project.edits import change_training, start_from
+from graphbuilder.project.schema import Stored
+from graphbuilder.training.headlines import headlines
+from graphbuilder.training.loop import Loop
+from tests.network.graphs import dense, head, ids, layer, project, reads, shaped
+
+RANDOM = np.random.default_rng(0)
+ROWS = pd.DataFrame(
+    {
+        "when": range(100),
+        "x": RANDOM.normal(size=100),
+        "fraud": np.where(np.arange(100) % 10, "no", "Yes"),
+        "shop": RANDOM.choice(list("abc"), 100),
+        "spend": RANDOM.normal(size=100),
+    }
+)
+IN_ORDER = {"split": {"time": "when"}}
+
+
+def looped(plan, xla=False):
+    """The network before and after an epoch, and the loop that trained it."""
+    network = plan.build()
+    plan.compile(network, plan.optimizer())
+    loop = Loop(plan, network, xla)
+    list(loop.train(1))
+    return plan.build(), network, loop
+
+
+def assert_same_weights(network, other):
+    for ours, theirs in zip(network.weights, other.weights, strict=True):
+        assert_allclose(ours, theirs, atol=1e-5)
+
+
+def test_class_weights_on_several_heads_train_as_sample_weights_do():
+    drawn = project(
+        reads("x", "x", encoding="raw"),
+        *(dense(name, "x") for name in ("fraud", "shop", "spend")),
+        head("fraud", "fraud", "bce", class_weight="balanced"),
+        head("shop", "shop", "sparse_categorical_crossentropy", class_weight={"B": 5}),
+        head("spend", "spend", scale=False),
+        data=IN_ORDER,
+        optimizer="sgd",
+        learning_rate=0.1,
+    )
+    by_hand, network, loop = looped(make_plan(drawn, ROWS))
+    rows = ROWS.iloc[loop.order(1)]
+    fraud, shop = (rows.fraud == "Yes").to_numpy(), rows.shop.map("abc".index).to_numpy()
+    losses = {
+        "fraud": keras.losses.BinaryCrossentropy(from_logits=True),
+        "shop": keras.losses.SparseCategoricalCrossentropy(from_logits=True),
+        "spend": "mse",
+    }
+    by_hand.compile(keras.optimizers.SGD(0.1), losses)
+    weights = {
+        "fraud": np.where(fraud, 70 / (2 * 7), 70 / (2 * 63)),
+        "shop": np.where(shop == 1, 5.0, 1),
+        "spend": np.ones(70),
+    }
+    y = {"fraud": fraud[:, None] * 1.0, "shop": shop, "spend": rows[["spend"]].to_numpy()}
+    logs = by_hand.fit({"x": rows[["x"]].to_numpy()}, y, sample_weight=weights, shuffle=False)
+    assert_same_weights(network, by_hand)
+    total, scores = loop.scores()
+    assert total == pytest.approx(logs.history["loss"][0], rel=1e-4)
+    assert total == pytest.approx(sum(own["loss"] for own in scores.values()), rel=1e-4)
+
+
+@pytest.mark.parametrize("xla", [False, True])
+def test_a_recurrent_network_with_every_training_option_trains_as_fit_does(xla):
+    drawn = project(
+        shaped("x", None, dtype="int32"),
+        layer("Embedding", "words", "x", input_dim=5, output_dim=3, mask_zero=True),
+        layer("LSTM", "reader", "words", units=3, bidirectional=True),
+        layer("BatchNormalization", "norm", "reader"),
+        dense("y", "norm", 1),
+        head("y"),
+        **{"optimizer": "sgd", "momentum": 0.9, "clipnorm": 0.05, "learning_rate": 0.1},
+        **{"schedule": "cosine", "epochs": 2, "batch_size": 500},
+    )
+    by_hand, network, loop = looped(make_plan(drawn), xla)
+    rate = keras.optimizers.schedules.CosineDecay(0.1, 2 * 6)
+    by_hand.compile(keras.optimizers.SGD(rate, momentum=0.9, clipnorm=0.05), {"y": "mse"})
+    by_hand.fit(*loop.examples.for_fit(loop.order(1)), batch_size=500, shuffle=False)
+    assert_same_weights(network, by_hand)
+
+
+def test_a_plateau_halves_the_learning_rate(train):
+    options = {"schedule": "plateau", "patience": None, "epochs": 40, "learning_rate": 0.5}
+    drawn = project(reads("x", "x"), dense("y", "x"), head("y", "spend"), **options)
+    history = train(drawn, ROWS).history
+    rate, best, waited, expected = 0.5, np.inf, 0, []
+    for loss in history.val_loss:
+        expected.append(rate)
+        best, waited = min(best, loss), 0 if loss < best else waited + 1
+        if waited == 3:
+            rate, waited = rate / 2, 0
+    assert expected[-1] < 0.5
+    assert_allclose(history.learning_rate, expected)
+
+
+def test_every_loss_learns_its_synthetic_target(train):
+    parts = [shaped("x", 4)]
+    for loss in LOSSES.values():
+        units = 1 if loss.task == "two classes" else 3
+        parts += [dense(loss.name, "x", units, loss.activation), head(loss.name, loss=loss.name)]
+    run = train(project(*parts, epochs=12, batch_size=128, learning_rate=0.03))
+    # A direction says nothing of a vector's length, on which its MAE depends.
+    lagging = {line.head for line in headlines(run.report) if not line.beats_baseline}
+    assert lagging <= {"cosine_similarity"}
+    assert run.history.val_cosine_similarity_loss.iloc[-1] < -0.9
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_an_optimizer_lowers_the_loss_in_the_loop(name):
+    drawn = project(reads("x", "x"), dense("y", "x"), head("y", "spend"), data={}, optimizer=name)
+    _, _, loop = looped(make_plan(change_training(drawn, batch_size=70), ROWS))
+    first = loop.scores()[0]
+    list(loop.train(2))
+    assert loop.scores()[0] < first
+
+
+def test_r2_and_f1_are_what_their_formulas_give(train):
+    rows = ROWS.assign(big=ROWS.x + ROWS.spend > 0, total=50 + 9 * ROWS.x + 3 * ROWS.spend)
+    drawn = project(
+        reads("x", "x"),
+        *(dense(name, "x") for name in ("big", "total")),
+        head("big", "big", "bce", metrics=["f1"]),
+        head("total", "total", metrics=["r2"]),
+        data=IN_ORDER,
+        learning_rate=0.05,
+    )
+    run = train(drawn, rows)
+    test, scores = graphbuilder.predict(run, rows[85:]), run.report["heads"]
+    r2 = 1 - np.mean((test.total - test.predicted_total) ** 2) / np.var(test.total)
+    said = test.predicted_big.str.lower() == "true"
+    f1 = 2 * (said & test.big).sum() / (said.sum() + test.big.sum())
+    assert scores["total"]["test"]["r2"] == pytest.approx(r2, abs=1e-3)
+    assert scores["big"]["test"]["f1"] == pytest.approx(f1, abs=1e-4)
+
+
+def test_an_average_of_softmaxes_is_not_taken_for_logits():
+    drawn = project(
+        reads("x", "x"),
+        *(dense(name, "x", 3, "softmax") for name in "ab"),
+        layer("Average", "y", "a", "b"),
+        head("y", "shop", "sparse_categorical_crossentropy"),
+        data={},
+    )
+    assert not make_plan(drawn, ROWS).loss("y").get_config()["from_logits"]
+
+
+def test_a_normalization_measures_the_training_rows_and_spares_a_constant(train):
+    rows = ROWS.assign(flat=np.where(ROWS.when < 70, 0.1, 1.1), far=1e4 + ROWS.x)
+    drawn = project(
+        reads("x", "far", "flat", encoding="raw"),
+        layer("Normalization", "norm", "x"),
+        dense("y", "norm"),
+        head("y", "spend"),
+        data=IN_ORDER,
+        epochs=1,
+    )
+    norm = keras.models.load_model(train(drawn, rows).network_file).get_layer("norm")
+    far = rows.far[:70]
+    given = np.array([[far.mean() + far.std(ddof=0), 1.1]])
+    assert_allclose(norm(given), [[1, 1]], atol=0.01)
+
+
+def test_a_run_goes_on_from_an_earlier_one_unless_its_ids_now_mean_other_names(train):
+    drawn = project(
+        ids("shop", "shop"),
+        layer("Embedding", "table", "shop", output_dim=2),
+        layer("Flatten", "flat", "table"),
+        dense("y", "flat"),
+        head("y", "spend"),
+        learning_rate=0.05,
+    )
+    rows = ROWS.assign(spend=ROWS.shop.map("abc".index) + 0.01 * ROWS.spend)
+    first = train(drawn, rows)
+    again = start_from(drawn, Stored(file=str(first.weights_file)))
+    second = train(change_training(again, epochs=1, learning_rate=1e-9), rows)
+    assert second.history.val_loss[0] == pytest.approx(first.history.val_loss.min(), rel=1e-3)
+
+    starts = graphbuilder.check(again, rows.assign(shop="new " + rows.shop)).starts
+    assert {name: start.kept for name, start in starts.items()} == {"table": False, "y": True}
+    [problem] = graphbuilder.check(start_from(drawn, Stored(file=__file__)), rows).problems
+    assert "is not a weights file" in problem.message
