@@ -1,7 +1,9 @@
 """The built-in cases. Each makes up its own data, from a seed."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,6 @@ import pandas as pd
 from graphbuilder.network.plan import Plan
 from graphbuilder.network.planning import make_plan
 from graphbuilder.presets import find_preset
-from graphbuilder.presets.passengers import make_rows
 from graphbuilder.project.files import load_project
 
 FOLDER = Path(__file__).parent
@@ -35,11 +36,16 @@ def games() -> pd.DataFrame:
     )
 
 
+def preset(name: str) -> Plan:
+    with TemporaryDirectory() as folder:
+        return make_plan(load_project(find_preset(name).write(Path(folder))))
+
+
 CASES: dict[str, Callable[[], Plan]] = {
     "league": lambda: make_plan(load_project(FOLDER / "league.json"), games()),
-    "passengers": lambda: make_plan(find_preset("passengers").project, make_rows()),
     "classifier": lambda: make_plan(load_project(FOLDER / "classifier.json")),
     "catalogue": lambda: make_plan(load_project(FOLDER / "catalogue.json")),
+    **{name: partial(preset, name) for name in ("passengers", "tickets", "tiles")},
 }
 
 

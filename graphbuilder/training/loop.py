@@ -37,13 +37,13 @@ class Learner(keras.Model):
         return y_pred
 
 
-def _natures(plan: Plan) -> set[str]:
+def xla_natures(plan: Plan) -> set[str]:
     graph = Graph(plan.project)
     return {layer.xla for name in graph.live if (layer := layer_type(graph, name))}
 
 
 def xla_pays(plan: Plan) -> bool:
-    natures = _natures(plan)
+    natures = xla_natures(plan)
     if "harms" in natures:
         return False
     if "compiles slowly" in natures:
@@ -71,7 +71,7 @@ class Loop:
         self._scorer = Scorer(plan)
         self._step = self._traced_step()
         # XLA cannot differentiate a recurrent layer that was traced for a batch of any size.
-        is_fixed = xla and "compiles slowly" in _natures(plan)
+        is_fixed = xla and "compiles slowly" in xla_natures(plan)
         self._full_step = self._learner.train_step if is_fixed else self._step
         self._full_batches = tf.function(self._each_batch, jit_compile=xla, autograph=False)
         self._train = _traced(self._train_slice, *self.examples.signature)
