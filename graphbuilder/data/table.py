@@ -54,7 +54,7 @@ class Column:
 
     @cached_property
     def is_one_hot(self) -> bool:
-        if self.values.ndim != 2 or self.values.shape[1] < 2:
+        if self.class_count or self.values.ndim != 2 or self.values.shape[1] < 2:
             return False
         return bool(np.isin(self.values, (0, 1)).all() and (self.values.sum(axis=1) == 1).all())
 

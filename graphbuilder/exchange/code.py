@@ -8,10 +8,9 @@ import black
 
 from graphbuilder.network.calls import Call, arguments_for, construction, written
 from graphbuilder.network.compiling import loss_call, metric_calls, optimizer_call, plateau_call
-from graphbuilder.network.heads import AnyTarget, Numbers
+from graphbuilder.network.heads import Numbers
 from graphbuilder.network.layers import INPUT, LAYERS, NORMALIZATION
 from graphbuilder.network.masks import mask_arguments, mask_call
-from graphbuilder.network.scaling import scale_targets
 from graphbuilder.network.survey import Survey
 from graphbuilder.project.graph import Graph
 
@@ -148,7 +147,7 @@ def _loader(survey: Survey) -> Iterator[str]:
 
 
 def _main(survey: Survey) -> Iterator[str]:
-    training, heads, targets = survey.project.training, survey.heads, _targets(survey)
+    training, heads, targets = survey.project.training, survey.heads, survey.scaled_targets()
     yield "def main():"
     yield f"    keras.utils.set_random_seed({training.seed})"
     yield "    model = build_model()"
@@ -195,13 +194,6 @@ def _code(call: Call) -> _Code:
 def _rounded(values: tuple[float, ...]) -> str:
     text = ", ".join(f"{value:.6g}" for value in values[:8]) + (", ..." if values[8:] else "")
     return text if len(values) == 1 else f"[{text}]"
-
-
-def _targets(survey: Survey) -> dict[str, AnyTarget]:
-    targets = dict(sorted(survey.targets.items()))
-    if survey.dataset is None:
-        return targets
-    return scale_targets(survey.graph, survey.heads, targets, survey.dataset)
 
 
 def _is_weighted(survey: Survey) -> bool:

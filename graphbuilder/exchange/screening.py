@@ -1,11 +1,13 @@
 """Reading a stranger's `.keras` file as plain JSON, before Keras may touch it.
 
 Keras makes whatever a config names, and that has run code in the past. So every class that the
-file names must be one that is known to hold none.
+file names must be one that is known to hold none, and Keras gets a copy with only that config.
 """
 
 import json
+import shutil
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -13,23 +15,51 @@ from zipfile import BadZipFile, ZipFile
 from graphbuilder.errors import GraphbuilderError, listed
 from graphbuilder.network.layers import LAYERS
 
-CONTAINERS = {"Functional", "Sequential", "Bidirectional", "TimeDistributed"}
-PASSAGES = {"InputLayer", "Identity"}
-VALUES = {"__keras_tensor__", "__tuple__", "__slice__", "__ellipsis__", "__numpy__", "__tensor__"}
-VALUE_MODULES = ("keras.initializers", "keras.regularizers", "keras.constraints")
-POLICIES = {("keras", "DTypePolicy"), ("keras", "FloatDTypePolicy")}
-OPERATIONS = ("keras.src.ops.numpy", "keras.src.ops.core")
-"""Masks are made of these. One that does more is refused later, by name."""
+CONFIG, WEIGHTS = "config.json", "model.weights.h5"
 LAYER_MODULES = ("keras", "keras.layers", "keras.src.models.functional")
+OTHER_CLASSES = {"Functional", "Sequential", "Bidirectional", "TimeDistributed"}
+OTHER_CLASSES |= {"InputLayer", "Identity", "DTypePolicy", "FloatDTypePolicy"}
+VALUES = {"__keras_tensor__", "__tuple__", "__slice__", "__ellipsis__", "__numpy__", "__tensor__"}
+PLAIN_MODULES = (
+    "keras.initializers",
+    "keras.regularizers",
+    "keras.constraints",
+    "keras.src.ops.numpy",
+)
+"""No class of these takes a function. Masks are made of the operations."""
+CASTS = {("keras.src.ops.core", "Cast"), ("keras.src.ops.core", "ConvertToTensor")}
 ABS = {"module": "keras.ops", "class_name": "function", "config": "abs", "registered_name": "abs"}
 
 
-def screened_config(path: Path) -> dict[str, Any]:
-    config = _config(path)
-    entries = list(_entries({k: v for k, v in config.items() if k != "compile_config"}))
-    names = {str(entry["class_name"]) for entry in _entries(config)}
-    has_function = any(entry["class_name"] == "function" and entry != ABS for entry in entries)
-    if names & {"Lambda", "__lambda__"} or has_function:
+def screen(path: Path, copy: Path) -> dict[str, Any]:
+    """Write a safe copy of the model, and return what it was compiled with, as plain data."""
+    try:
+        with ZipFile(path) as file:
+            config = json.loads(file.read(CONFIG))
+            compiled = config.get("compile_config")
+            _check(path, config)
+            with ZipFile(copy, "w") as safe:
+                safe.writestr(CONFIG, json.dumps(config))
+                with file.open(WEIGHTS) as old, safe.open(WEIGHTS, "w", force_zip64=True) as new:
+                    shutil.copyfileobj(old, new)
+    except OSError as error:
+        raise GraphbuilderError(f"Cannot read `{path}`: {error.strerror or error}.") from None
+    except (BadZipFile, KeyError, ValueError, TypeError, AttributeError, RecursionError):
+        raise GraphbuilderError(
+            f"`{path.name}` is not a `.keras` file. If it is an older `.h5` model, load it in "
+            'Keras 3 and save it with `model.save("model.keras")`.'
+        ) from None
+    return compiled if isinstance(compiled, dict) else {}
+
+
+def _check(path: Path, config: dict[str, Any]) -> None:
+    """Refuse what is not known. Takes every `compile_config` out, as Keras need not make those."""
+    has_lambda = any(entry["class_name"] in ("Lambda", "__lambda__") for entry in _entries(config))
+    for entry in list(_entries(config)):
+        entry.pop("compile_config", None)
+    unknown = [entry for entry in _entries(config) if not _is_known(entry)]
+    functions = [entry for entry in unknown if entry["class_name"] == "function"]
+    if has_lambda or any(not str(f.get("module")).startswith("keras.") for f in functions):
         raise GraphbuilderError(
             f"`{path.name}` carries code, in a Lambda layer or a function of its own, so it was "
             "not opened. Build that step from Keras's own layers, and save the model again."
@@ -39,27 +69,18 @@ def screened_config(path: Path) -> dict[str, Any]:
             f"`{path.name}` holds a `{config['class_name']}`, which has no graph to draw. "
             "Only Functional and Sequential models have one."
         )
-    if lacking := sorted({str(entry["class_name"]) for entry in entries if not _is_known(entry)}):
+    if unknown:
+        names = sorted(set(map(_name, unknown)))
         raise GraphbuilderError(
-            f"`{path.name}` uses {listed(lacking)}, which graphbuilder does not offer."
+            f"`{path.name}` uses {listed(names)}, which graphbuilder does not offer."
         )
-    return config
 
 
-def _config(path: Path) -> dict[str, Any]:
-    try:
-        with ZipFile(path) as file:
-            if file.namelist().count("config.json") != 1:
-                raise KeyError
-            config = json.loads(file.read("config.json"))
-            return {**config, "class_name": str(config["class_name"])}
-    except OSError as error:
-        raise GraphbuilderError(f"Cannot read `{path}`: {error.strerror or error}.") from None
-    except (BadZipFile, KeyError, ValueError, TypeError, RecursionError):
-        raise GraphbuilderError(
-            f"`{path.name}` is not a `.keras` file. If it is an older `.h5` model, load it in "
-            'Keras 3 and save it with `model.save("model.keras")`.'
-        ) from None
+def _name(entry: dict[str, Any]) -> str:
+    if entry["class_name"] == "function":
+        return f"{entry['module']}.{entry.get('config')}"
+    is_operation = str(entry.get("module")).startswith("keras.src.ops")
+    return f"ops.{str(entry['class_name']).lower()}" if is_operation else str(entry["class_name"])
 
 
 def _entries(config: Any) -> Iterator[dict[str, Any]]:
@@ -77,13 +98,13 @@ def _entries(config: Any) -> Iterator[dict[str, Any]]:
 
 def _is_known(entry: dict[str, Any]) -> bool:
     module, name = entry.get("module"), entry["class_name"]
-    if not isinstance(name, str) or not isinstance(module, str | None):
-        return False
     if entry == ABS or (module is None and name in VALUES):
         return True
     if entry.get("registered_name") not in (None, name):
         return False
-    if module in LAYER_MODULES and (name in LAYERS or name in CONTAINERS | PASSAGES):
-        return True
-    is_compiling = module in ("keras.losses", "keras.metrics", "keras.optimizers")
-    return is_compiling or module in VALUE_MODULES + OPERATIONS or (module, name) in POLICIES
+    if module in PLAIN_MODULES:
+        # Keras would hand back a function of that name just as well.
+        return isinstance(getattr(import_module(module), name, None), type)
+    return (module, name) in CASTS or (
+        module in LAYER_MODULES and name in {*LAYERS, *OTHER_CLASSES}
+    )

@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 import keras
 
 from graphbuilder.errors import GraphbuilderError
-from graphbuilder.exchange.translating import lacking, translated
+from graphbuilder.exchange.translating import as_rescaling, lacking, translated
 from graphbuilder.network.layers import INPUT
+from graphbuilder.project.edits import free_name
 from graphbuilder.project.schema import Node
 
 MASKS = ("mask", "query_mask", "value_mask", "key_mask")
@@ -38,7 +38,8 @@ class Trace:
             raise lacking(tensor, "is an Input of the shape `()` in place of `(1,)`")
         whole = {"dtype": tensor.dtype} if tensor.dtype in ("int32", "int64") else {}
         params = {"shape": list(tensor.shape[1:]), **whole}
-        return self._add(tensor.name, type=INPUT.name, params=params)
+        # The model expects its numbers as they are, and may standardise them itself.
+        return self._add(tensor.name, type=INPUT.name, params=params, encoding="raw")
 
     def _model(
         self, model: keras.Model, inputs: list[str | _Refused], group: str | None
@@ -65,12 +66,18 @@ class Trace:
         given += [options.pop(name) for name in _INPUT_NAMES if options.get(name) is not None]
         tensors = [part for part in keras.tree.flatten(given) if part is not None]
         if isinstance(operation, keras.Model):
-            return self._model(operation, [known[id(t)] for t in tensors], group or operation.name)
+            before, inputs = set(self.nodes), [known[id(tensor)] for tensor in tensors]
+            outputs = self._model(operation, inputs, group or operation.name)
+            if options.get("training") is False:
+                self._hold_statistics(self.nodes.keys() - before, operation.name)
+            return outputs
         if isinstance(operation, keras.layers.Identity):
             return [known[id(tensor)] for tensor in tensors]
-        kind, params = translated(operation, self.notes)
-        if not all(isinstance(tensor, keras.KerasTensor) for tensor in tensors):
-            raise lacking(operation, "computes with a constant in place of a Rescaling")
+        if all(isinstance(tensor, keras.KerasTensor) for tensor in tensors):
+            kind, params = translated(operation, self.notes)
+        else:
+            kind, params = as_rescaling(operation, given)
+            tensors = [tensor for tensor in tensors if isinstance(tensor, keras.KerasTensor)]
         for name, value in options.items():
             if kind.setting(name):
                 params |= {name: value} if value else {}
@@ -79,19 +86,28 @@ class Trace:
         masks = keras.tree.flatten([options.get(name) for name in MASKS])
         if kind.masks and all(mask is None for mask in masks):
             params |= {"restore_mask": False}
-        inputs = [_drawn(known[id(tensor)]) for tensor in tensors]
+        wired = [_drawn(known[id(tensor)]) for tensor in tensors]
         if owner := self._owners.get(id(operation)):
-            return [self._add(owner, shares=owner, inputs=inputs, group=group)]
-        name = self._add(operation.name, type=kind.name, params=params, inputs=inputs, group=group)
+            return [self._add(owner, shares=owner, inputs=wired, group=group)]
+        name = self._add(operation.name, type=kind.name, params=params, inputs=wired, group=group)
         self._owners[id(operation)] = name
         if isinstance(operation, keras.Layer):
             self.layers[name] = operation
         return [name]
 
+    def _hold_statistics(self, names: set[str], model: str) -> None:
+        """A frozen BatchNormalization behaves as it does under `training=False`."""
+        self.notes.append(
+            f"`{model}` was called with `training=False`. Its BatchNormalizations are frozen "
+            "to match, but any Dropout in it is active in training."
+        )
+        for name in names:
+            if isinstance(self.layers.get(name), keras.layers.BatchNormalization):
+                node = self.nodes[name]
+                self.nodes[name] = node.changed(params=node.params | {"trainable": False})
+
     def _add(self, wanted: str, **keys: Any) -> str:
-        stem = re.sub(r"[^A-Za-z0-9_]", "_", wanted) or "layer"
-        names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        name = next(name for name in names if name not in self.nodes)
+        name = free_name(re.sub(r"[^A-Za-z0-9_]", "_", wanted) or "layer", self.nodes)
         self.nodes[name] = Node(id=name, **keys)
         return name
 

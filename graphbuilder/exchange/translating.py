@@ -23,6 +23,8 @@ def translated(operation: Any, notes: list[str]) -> tuple[LayerType, Params]:
     """`notes` gains a sentence for anything that is left out, and matters only to training."""
     name = type(operation).__name__
     if not isinstance(operation, keras.Layer):
+        if name == "Concatenate":
+            return LAYERS[name], {} if operation.axis == -1 else {"axis": operation.axis}
         if name not in OPERATIONS:
             raise lacking(operation, f"is the operation `{name}`")
         return LAYERS[OPERATIONS[name]], {}
@@ -41,6 +43,24 @@ def translated(operation: Any, notes: list[str]) -> tuple[LayerType, Params]:
     return LAYERS[name], _params(operation, LAYERS[name], notes)
 
 
+def as_rescaling(operation: Any, given: list[Any]) -> tuple[LayerType, Params]:
+    """Arithmetic with a constant, such as `x / 127.5` or `1 - x`."""
+    name, constants = type(operation).__name__, [p for p in given if type(p) in (int, float)]
+    if len(given) == 2 and len(constants) == 1 and not isinstance(operation, keras.Layer):
+        [constant], is_second = constants, given[1] is constants[0]
+        inverse = (1 / constant, 0) if is_second and constant else None
+        forms = {
+            "Add": (1, constant),
+            "Subtract": (1, -constant) if is_second else (-1, constant),
+            "Multiply": (constant, 0),
+            "Divide": inverse,
+            "TrueDivide": inverse,
+        }
+        if form := forms.get(name):
+            return LAYERS["Rescaling"], {"scale": form[0], "offset": form[1]}
+    raise lacking(operation, f"is the operation `{name}` with a constant")
+
+
 def lacking(operation: Any, what: str) -> GraphbuilderError:
     return GraphbuilderError(f"`{operation.name}` {what}, which graphbuilder does not offer.")
 
@@ -52,7 +72,8 @@ def _params(layer: keras.Layer, kind: LayerType, notes: list[str]) -> Params:
         if setting := kind.setting(name):
             value = _value(setting, value)
             if value is not None and setting.refusal(value):
-                raise lacking(layer, f"has `{str(value)[:60]}` as its `{name}`")
+                shown = value.get("class_name") if isinstance(value, dict) else value
+                raise lacking(layer, f"has `{str(shown)[:60]}` as its `{name}`")
             if value is not None and value != setting.default:
                 params[name] = value
         elif name in IMMATERIAL or value in (None, defaults.get(name, False), "channels_last"):

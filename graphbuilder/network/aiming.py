@@ -82,6 +82,9 @@ def loss_after(ending: str) -> Loss:
 def suited_loss(column: Column) -> Loss:
     if column.is_one_hot:
         return LOSSES["categorical_crossentropy"]
+    if column.kind == "array" and column.values.dtype.kind in "iu" and column.values.min() >= 0:
+        is_of_classes = 1 < column.values.max() < MOST_CLASS_CODES
+        return LOSSES["sparse_categorical_crossentropy" if is_of_classes else "mean_squared_error"]
     if column.kind in ("array", "date"):
         return LOSSES["mean_squared_error"]
     names = column.labels[1]

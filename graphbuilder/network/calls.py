@@ -22,13 +22,16 @@ class Call:
     def made(self) -> Any:
         import keras
 
-        def value(part: Any) -> Any:
-            return part.made() if isinstance(part, Call) else part
-
         function = attrgetter(self.path)(keras)
         if self.args is None:
             return function
-        return function(*map(value, self.args), **{k: value(v) for k, v in self.kwargs.items()})
+        return function(*map(made, self.args), **{k: made(v) for k, v in self.kwargs.items()})
+
+
+def made(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(made, value))
+    return value.made() if isinstance(value, Call) else value
 
 
 def written(value: Any) -> str:
@@ -39,6 +42,8 @@ def written(value: Any) -> str:
             return path
         keywords = (f"{name}={written(part)}" for name, part in value.kwargs.items())
         return f"{path}({', '.join([*map(written, value.args), *keywords])})"
+    if isinstance(value, list):
+        return f"[{', '.join(map(written, value))}]"
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
 
 

@@ -4,7 +4,14 @@ from math import log
 from typing import Any
 
 from graphbuilder.network.calls import Call
-from graphbuilder.network.heads import AnyTarget, Classes, Labels, Numbers, Reconstruction
+from graphbuilder.network.heads import (
+    AnyTarget,
+    ClassArray,
+    Classes,
+    Labels,
+    Numbers,
+    Reconstruction,
+)
 from graphbuilder.network.losses import Metric, find_loss, find_metric
 from graphbuilder.network.optimizers import PLATEAU, find_optimizer
 from graphbuilder.project.schema import Head, Training
@@ -46,6 +53,8 @@ def _in_training_units(metric: Metric, target: AnyTarget) -> Call | None:
         facts = target.facts()
         unchanged = (facts["shift"], facts["scale"]) == (0, 1) and not target.logits
         return _call(metric) if unchanged else None
+    if isinstance(target, ClassArray):
+        return _call(metric, f"{'Sparse' if target.form == 'sparse' else ''}CategoricalAccuracy")
     classes = target.labels[0] if isinstance(target, Labels) else target
     if classes.form == "binary":
         return _binary(metric, classes, target.logits)

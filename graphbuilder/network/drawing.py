@@ -98,11 +98,11 @@ def shareable(project: Project, name: str) -> list[str]:
 def choose_columns(project: Project, name: str, columns: list[str], table: Table | None) -> Project:
     """An Input's first column also chooses its encoding, if the one it has cannot take it."""
     node, encoding = project.node(name), project.node(name).encoding
-    if table and len(columns) == 1 and not node.columns and encoding in ("features", "ids"):
+    if table and len(columns) == 1 and not node.columns and encoding in ("features", "ids", "raw"):
         column = table.columns[columns[0]]
         if column.kind == "text":
             encoding = "text"
-        elif column.kind == "array":
+        elif column.kind == "array" and encoding != "raw":
             is_image = column.values.dtype == np.uint8 and column.values.ndim > 2
             encoding = "pixels" if is_image else "raw"
     return edits.change_node(project, name, columns=columns, encoding=encoding)

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from keras import ops
 
-from graphbuilder.data.table import Array, Column
+from graphbuilder.data.table import Array, Column, Table
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.feed import Feed, Tensor, stacked
 from graphbuilder.network.words import Tags, Words
@@ -94,7 +94,10 @@ class Features(Value):
     @property
     def meaning(self) -> object:
         """What stands at each place, so that earlier weights are never used on other names."""
-        return [[n.column for n in self.numbers], [c.names for c in self.categories]]
+        return [
+            [(n.column, n.cycles) for n in self.numbers],
+            [(c.column, c.names) for c in self.categories],
+        ]
 
     def compact(self, feed: Feed) -> list[Tensor]:
         indices = [
@@ -174,7 +177,14 @@ class Raw(Value):
     """Where the values are looked up in an Embedding: the size of its table."""
     brightest: float = 1
     adds_channel: bool = False
-    meaning: None = None
+    padding: float | None = None
+    """Where steps of this value are masked and the rest averaged, no row may be all padding."""
+
+    @property
+    def meaning(self) -> object:
+        if self.dtype == "int32":
+            return None
+        return [self.encoding, () if self.is_array else self.columns]
 
     @classmethod
     def fit(cls, columns: list[Column], dtype: str) -> "Raw":
@@ -230,6 +240,15 @@ class Raw(Value):
                 f"`{column.name}` holds {odd[0]:g}, but the Embedding takes whole numbers from 0 "
                 f"to {self.ids_below - 1:,}. The `ids` encoding takes any ids."
             )
+
+    def check_steps(self, table: Table) -> None:
+        if self.padding is not None:
+            values = stacked([table[column] for column in self.columns]).reshape(table.rows, -1)
+            if empty := int((values == self.padding).all(axis=1).sum()):
+                raise GraphbuilderError(
+                    f"`{self.columns[0]}` is all padding in {counted(empty, 'row')}, and a mean "
+                    "over no steps is not a number. Remove those rows, or do not mask."
+                )
 
     def compact(self, feed: Feed) -> list[Tensor]:
         values = [feed.numbers(column) for column in self.columns]

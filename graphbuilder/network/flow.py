@@ -108,11 +108,9 @@ def can_rescale(graph: Graph, name: str) -> bool:
 
 def tied_heads(graph: Graph) -> list[list[str]]:
     """Heads in groups whose values come from the same weights, and so must keep one scale."""
-    return overlapping(
-        {
-            head: {
-                graph.owner(origin).id for origin in origins(graph, head, (*LINEAR, "activates"))
-            }
-            for head in graph.heads
-        }
-    )
+    return overlapping({head: makers(graph, head) for head in graph.heads})
+
+
+def makers(graph: Graph, head: str) -> set[str]:
+    """The layers whose weights set the size of a head's values."""
+    return {graph.owner(name).id for name in origins(graph, head, (*LINEAR, "activates"))}

@@ -209,4 +209,41 @@ class Labels(Target):
         return {"labels": {label.columns[0]: label.facts() for label in self.labels}}
 
 
-AnyTarget = Numbers | Reconstruction | Classes | Labels
+class ClassArray(Target):
+    """A class for each step or pixel of a row, by its number. The last axis counts the classes."""
+
+    task: Literal["class array"] = "class array"
+    form: Literal["one-hot", "sparse"]
+    main_metric = "accuracy"
+
+    @property
+    def views(self) -> set[View]:
+        return {"choices"}
+
+    def truth(self, table: Table) -> Array:
+        values = table[self.columns[0]].values.reshape(-1, *self.shape[:-1])
+        return np.nan_to_num(values, posinf=0, neginf=0).astype("int32")
+
+    def wanted(self, truth: Tensor) -> Tensor:
+        return (
+            truth if self.form == "sparse" else ops.one_hot(truth, self.shape[-1], dtype="float32")
+        )
+
+    def answer(self, output: Tensor) -> Tensor:
+        return ops.softmax(output) if self.logits else output
+
+    def compared(self, view: View, truth: Tensor, answer: Tensor) -> tuple[Tensor, Tensor]:
+        return ops.reshape(truth, (-1, 1)), ops.reshape(ops.argmax(answer, axis=-1), (-1, 1))
+
+    def baseline(self, truth: Array) -> Array:
+        counts = np.stack([(truth == n).sum(axis=0) for n in range(self.shape[-1])], axis=-1)
+        return np.eye(self.shape[-1])[counts.argmax(axis=-1)]
+
+    def outputs(self, answer: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        return {"predicted": ops.argmax(answer, axis=-1), "probabilities": answer}
+
+    def facts(self) -> dict[str, Any]:
+        return {"classes": list(range(self.shape[-1]))}
+
+
+AnyTarget = Numbers | Reconstruction | Classes | Labels | ClassArray

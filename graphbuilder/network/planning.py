@@ -4,8 +4,10 @@ import pandas as pd
 
 from graphbuilder.data.dataset import Dataset
 from graphbuilder.data.derived import lineage
-from graphbuilder.network.plan import Fitted, Plan
-from graphbuilder.network.scaling import scale_targets
+from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.calls import Arguments
+from graphbuilder.network.encodings import Raw
+from graphbuilder.network.plan import Fitted, Plan, build_network
 from graphbuilder.network.sources import find_sources
 from graphbuilder.network.survey import Survey
 from graphbuilder.network.synthetic import synthesize
@@ -25,15 +27,16 @@ def make_plan(project: Project, frame: pd.DataFrame | None = None) -> Plan:
     if (dataset := survey.dataset) is None:
         pointed, dataset = synthesize(project, arguments)
         survey = _passed(pointed, dataset)
+    else:
+        arguments = _with_open_sizes(survey, arguments)
     encodings = {name: e for name, e in sorted(survey.encodings.items()) if name in graph.live}
     inputs = [survey.graph.nodes[name] for name in encodings]
     read = lineage((column for node in inputs for column in node.columns), dataset.derived)
-    targets = dict(sorted(survey.targets.items()))
     fitted = Fitted(
         sources=find_sources(survey.graph, dataset, encodings, arguments),
         derived=tuple(column for column in dataset.derived if column.name in read),
         encodings=encodings,
-        targets=scale_targets(graph, survey.heads, targets, dataset),
+        targets=survey.scaled_targets(),
         rows_at_once=_rows_at_once(survey.wiring),
     )
     parameters = survey.wiring.weights().total()
@@ -45,6 +48,25 @@ def _passed(project: Project, data: pd.DataFrame | Dataset | None) -> Survey:
     if problems := survey.problems():
         raise ProblemsError(problems)
     return survey
+
+
+def _with_open_sizes(survey: Survey, arguments: dict[str, Arguments]) -> dict[str, Arguments]:
+    """An array's size stays open where its Input says so, if the graph can do without it."""
+    opened, copied = dict(arguments), {head.reconstructs for head in survey.heads.values()}
+    for name in survey.encodings.keys() & arguments.keys() - copied:
+        stated, encoding = survey.graph.nodes[name].params.get("shape"), survey.encodings[name]
+        is_array = isinstance(encoding, Raw) and encoding.is_array
+        if is_array and isinstance(stated, list) and len(stated) == len(encoding.shape):
+            shape = tuple(
+                size and found for size, found in zip(stated, encoding.shape, strict=True)
+            )
+            opened[name] = arguments[name] | {"shape": shape}
+    try:
+        if opened != arguments:
+            weightless(lambda: build_network(survey.graph, opened, seed=0))
+    except GraphbuilderError:
+        return arguments
+    return opened
 
 
 def _rows_at_once(wiring: Wiring) -> int:

@@ -1,10 +1,8 @@
 """Starting from weights that were learned before: by an imported model, or in an earlier run.
 
-They are kept in an `.npz` file: the arrays `<layer>/<n>`, and an index of them in JSON.
+They are kept in an `.npz` file: the arrays `<layer>/<n>`, and an `Index` of them in JSON.
 """
 
-import hashlib
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,70 +11,114 @@ from zipfile import BadZipFile
 
 import keras
 import numpy as np
+from pydantic import Field
 
 from graphbuilder.data.table import Array
 from graphbuilder.errors import GraphbuilderError
-from graphbuilder.network.encodings import Encoding
-from graphbuilder.network.flow import LINEAR, layer_type, origins
+from graphbuilder.network.encodings import Encoding, Features, Raw
+from graphbuilder.network.flow import layer_type, makers
+from graphbuilder.network.heads import AnyTarget, Numbers
 from graphbuilder.network.layers import EMBEDDING
+from graphbuilder.network.meanings import gives, reads
 from graphbuilder.network.verdict import Start
 from graphbuilder.project.files import replacing
 from graphbuilder.project.graph import Graph
-from graphbuilder.project.schema import Project
+from graphbuilder.project.schema import Project, Value
 
 INDEX = "index"
 
 
-def save_weights(
-    path: Path, layers: Mapping[str, keras.Layer], meanings: Mapping[str, str | None]
-) -> None:
-    arrays = {name: layer.get_weights() for name, layer in layers.items() if layer.weights}
-    index = {
-        name: {"shapes": [array.shape for array in own], "reads": meanings.get(name)}
-        for name, own in arrays.items()
-    }
-    named = {f"{name}/{n}": array for name, own in arrays.items() for n, array in enumerate(own)}
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez(file, **{INDEX: json.dumps(index)}, **named, allow_pickle=False)
+class Entry(Value):
+    shapes: list[tuple[int, ...]]
+    reads: str | None = None
+    gives: str | None = None
 
 
-def meanings(graph: Graph, encodings: Mapping[str, Encoding]) -> dict[str, str | None]:
-    """For each layer that reads Inputs, a digest of which name stands at which of their places."""
-    found = {}
-    for name in graph.live:
-        calls = (call for call in graph.calls(name) if call in graph.live)
-        sources = (source for call in calls for source in graph.sources[call])
-        read = sorted({origin for source in sources for origin in origins(graph, source, LINEAR)})
-        known = [encodings[n].meaning for n in read if n in encodings and encodings[n].meaning]
-        if known and (kind := layer_type(graph, name)) and kind.has_weights:
-            texts = sorted({json.dumps(meaning, sort_keys=True) for meaning in known})
-            found[graph.owner(name).id] = hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
-    return dict(found)
+class Index(Value):
+    layers: dict[str, Entry] = Field(default_factory=dict)
+    encodings: tuple[Features | Raw, ...] = ()
+    """The weights expect their inputs standardised as they were then."""
+    targets: dict[str, Numbers] = Field(default_factory=dict)
+    """And they answer in the training units of that time."""
 
+    def inherited(self, encoding: Encoding) -> Encoding:
+        """The encoding with the earlier statistics, if it reads the same columns."""
+        for earlier in self.encodings:
+            if (earlier.encoding, earlier.meaning) == (encoding.encoding, encoding.meaning):
+                if isinstance(earlier, Raw):
+                    return encoding.changed(brightest=earlier.brightest)
+                return earlier
+        return encoding
 
-def starts(
-    project: Project, layers: Mapping[str, keras.Layer], encodings: Mapping[str, Encoding]
-) -> dict[str, Start]:
-    """How each layer with weights will start. Empty for a project with no earlier weights."""
-    if project.weights is None:
-        return {}
-    graph = Graph(project)
-    reading = meanings(graph, encodings)
-    with _opened(project.weights.file) as file:
-        index = json.loads(file[INDEX].item())
+    def starts(
+        self,
+        graph: Graph,
+        layers: Mapping[str, keras.Layer],
+        encodings: Mapping[str, Encoding],
+        targets: Mapping[str, AnyTarget],
+    ) -> dict[str, Start]:
+        """How each layer with weights will start."""
 
         def start(name: str, layer: keras.Layer) -> Start:
-            if (stored := index.get(graph.nodes[name].weights_name)) is None:
+            if (entry := self.layers.get(graph.nodes[name].weights_name)) is None:
                 return Start(False, "it is new")
-            if stored["shapes"] != [list(weight.shape) for weight in layer.weights]:
+            if entry.shapes != [tuple(weight.shape) for weight in layer.weights]:
                 return Start(False, "its size has changed")
             # An imported model's columns are unknown. Only a table's rows surely mean other ids.
             is_table = layer_type(graph, name) is EMBEDDING
-            if (stored["reads"] or is_table) and stored["reads"] != reading.get(name):
+            if (entry.reads or is_table) and entry.reads != reads(graph, name, encodings):
                 return Start(False, "it now reads other names or columns")
+            if entry.gives and gives(graph, name, targets) not in (None, entry.gives):
+                return Start(False, "its classes have changed")
             return Start(True)
 
         return {name: start(name, layer) for name, layer in layers.items() if layer.weights}
+
+    def in_earlier_units(
+        self, graph: Graph, targets: dict[str, AnyTarget], starts: Mapping[str, Start]
+    ) -> dict[str, AnyTarget]:
+        """The targets, where a head keeps its weights, with the shift and scale that they had."""
+        scaled = dict(targets)
+        for name, target in targets.items():
+            earlier = self.targets.get(graph.nodes[name].weights_name)
+            kept = [starts[layer].kept for layer in makers(graph, name) if layer in starts]
+            is_same = earlier and (earlier.columns, earlier.shape) == (target.columns, target.shape)
+            if earlier and is_same and isinstance(target, Numbers) and all(kept):
+                scaled[name] = target.changed(shift=earlier.shift, scale=earlier.scale)
+        return scaled
+
+
+def save_weights(
+    path: Path,
+    layers: Mapping[str, keras.Layer],
+    graph: Graph,
+    encodings: Mapping[str, Encoding],
+    targets: Mapping[str, AnyTarget],
+) -> None:
+    arrays = {name: layer.get_weights() for name, layer in layers.items() if layer.weights}
+    entries = {
+        name: Entry(
+            shapes=[array.shape for array in own],
+            reads=reads(graph, name, encodings),
+            gives=gives(graph, name, targets),
+        )
+        for name, own in arrays.items()
+    }
+    index = Index(
+        layers=entries,
+        encodings=tuple(e for e in encodings.values() if isinstance(e, Features | Raw)),
+        targets={name: target for name, target in targets.items() if isinstance(target, Numbers)},
+    )
+    named = {f"{name}/{n}": array for name, own in arrays.items() for n, array in enumerate(own)}
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez(file, **{INDEX: index.model_dump_json()}, **named, allow_pickle=False)
+
+
+def read_index(project: Project) -> Index | None:
+    if project.weights is None:
+        return None
+    with _opened(project.weights.file) as file:
+        return Index.model_validate_json(file[INDEX].item())
 
 
 def load_weights(project: Project, network: keras.Model, kept: list[str]) -> None:

@@ -26,7 +26,8 @@ def find_sources(
                 column=column, dtype="string", shape=(None,), separator=encoding.separator
             )
         elif None in shape:
-            own[column] = Source.of(dataset.table[column], False, {}).changed(shape=shape)
+            source = Source.of(dataset.table[column], False, {})
+            own[column] = source.changed(shape=shape[: len(source.shape)])
     named = [(name, column) for name, column in read if not isinstance(encodings[name], Words)]
     calculated = lineage(
         (c for name, c in named if not isinstance(encodings[name], Ids) or c in made),

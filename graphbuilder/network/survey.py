@@ -10,16 +10,18 @@ from graphbuilder.errors import GraphbuilderError, listed
 from graphbuilder.network import targets
 from graphbuilder.network.arguments import Blanks, WaitingError
 from graphbuilder.network.calls import Arguments
-from graphbuilder.network.encodings import Encoding, Raw
+from graphbuilder.network.encodings import Encoding, Ids, Raw
 from graphbuilder.network.faults import Faults
 from graphbuilder.network.flow import activation, embeddings_fed, layer_type, live_inputs
 from graphbuilder.network.heads import AnyTarget
 from graphbuilder.network.inputs import fit_encodings
 from graphbuilder.network.layers import EMBEDDING
 from graphbuilder.network.losses import find_loss
+from graphbuilder.network.masks import averaged_paddings
 from graphbuilder.network.memory import check_memory
-from graphbuilder.network.pretrained import starts
+from graphbuilder.network.pretrained import Index, read_index
 from graphbuilder.network.reconstruction import check_original, fit_reconstruction
+from graphbuilder.network.scaling import scale_targets
 from graphbuilder.network.sources import check_keys
 from graphbuilder.network.structure import check_goal, check_nodes
 from graphbuilder.network.synthetic import ANY_LENGTH
@@ -48,6 +50,11 @@ class Survey:
         check_goal(project, self.graph, self.faults)
         if self.dataset:
             self.encodings = fit_encodings(self.graph, self.dataset, self.faults)
+        self._earlier: Index | None = None
+        with self.faults.blaming(None):
+            self._earlier = read_index(project)
+        if self._earlier:
+            self.encodings = {n: self._earlier.inherited(e) for n, e in self.encodings.items()}
         for head in self.heads.values():
             self._fit_head(head)
         self._wire(unsound)
@@ -59,8 +66,10 @@ class Survey:
             check_keys(self.graph, self.dataset, self.faults)
         check_memory(self.wiring, project.training, self.dataset, self.faults)
         self.starts: dict[str, Start] = {}
-        with self.faults.blaming(None):
-            self.starts = starts(project, self.wiring.live_layers(), self.encodings)
+        if self._earlier:
+            layers = self.wiring.live_layers()
+            self.starts = self._earlier.starts(self.graph, layers, self.encodings, self.targets)
+        self._check_means_have_steps()
         self._check_something_learns()
 
     def _load(self, frame: pd.DataFrame | None) -> Dataset | None:
@@ -140,6 +149,19 @@ class Survey:
             targets.check_class_weight(head, target)
             targets.check_name(head.node, self.targets)
 
+    def _check_means_have_steps(self) -> None:
+        for name, maker, padding in averaged_paddings(self.graph):
+            if isinstance(encoding := self.encodings.get(name), Ids):
+                self.faults.add(
+                    maker,
+                    f"`{maker}` masks id 0, which `{name}` gives for every unknown name, so a row "
+                    "may have nothing to average. Turn `mask_zero` off.",
+                )
+            elif isinstance(encoding, Raw) and self.dataset:
+                self.encodings[name] = encoding = encoding.changed(padding=padding)
+                with self.faults.blaming(name):
+                    encoding.check_steps(self.dataset.table)
+
     def _check_something_learns(self) -> None:
         layers = self.wiring.live_layers().values()
         if (
@@ -152,6 +174,15 @@ class Survey:
                 f"Nothing that feeds {listed(self.graph.heads, 'or')} has weights to learn. "
                 "Add a Dense or an Embedding, or unfreeze a layer.",
             )
+
+    def scaled_targets(self) -> dict[str, AnyTarget]:
+        """Each head's target, with its training units."""
+        targets = dict(sorted(self.targets.items()))
+        if self.dataset:
+            targets = scale_targets(self.graph, self.heads, targets, self.dataset)
+        if self._earlier:
+            targets = self._earlier.in_earlier_units(self.graph, targets, self.starts)
+        return targets
 
     def problems(self) -> list[Problem]:
         needed = self.graph.live | {self.graph.owner(name).id for name in self.graph.live}

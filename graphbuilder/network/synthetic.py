@@ -5,16 +5,20 @@ from math import prod
 
 import keras
 import numpy as np
+import tensorflow as tf
 from numpy.random import Generator
 
 from graphbuilder.data.dataset import Dataset
 from graphbuilder.data.split import split_rows
 from graphbuilder.data.table import Array, Column, Table
+from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.activations import RANGES
 from graphbuilder.network.calls import Arguments
 from graphbuilder.network.flow import activation, embeddings_fed
 from graphbuilder.network.losses import Loss, find_loss
+from graphbuilder.network.masks import averaged_paddings
 from graphbuilder.network.plan import build_network
+from graphbuilder.network.refusals import keras_words
 from graphbuilder.project.edits import change_head, change_node
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Data, Project, Split
@@ -40,7 +44,13 @@ def synthesize(project: Project, arguments: dict[str, Arguments]) -> tuple[Proje
             # Keras starts a table so near zero that ids would have no say beside other inputs.
             layer.embeddings.assign(random.standard_normal(layer.embeddings.shape, "float32"))
     inputs = _inputs(project, teacher, random)
-    outputs = _outputs(teacher, inputs)
+    try:
+        outputs = _outputs(teacher, inputs)
+    except (ValueError, tf.errors.OpError) as error:
+        raise GraphbuilderError(
+            f"The graph does not run on synthetic rows, in which an open size is {ANY_LENGTH}. "
+            f"Give its Inputs fixed shapes. Keras says: {keras_words(error)[:300]}"
+        ) from None
 
     columns = [Column(name, "array", values) for name, values in inputs.items()]
     for name in inputs:
@@ -67,12 +77,15 @@ def _inputs(project: Project, teacher: keras.Model, random: Generator) -> dict[s
     shapes = {n: [size or ANY_LENGTH for size in t.shape[1:]] for n, t in teacher.input.items()}
     rows = min(ROWS, max(FEWEST_ROWS, MOST_VALUES // sum(map(prod, shapes.values()))))
     copied = {head.reconstructs for head in project.heads}
+    averaged = {name for name, _, _ in averaged_paddings(graph)}
     inputs = {}
     for name, shape in shapes.items():
         tables = [teacher.get_layer(table).input_dim for table in embeddings_fed(graph, name)]
         dtype = teacher.input[name].dtype
         if tables:
             values = random.integers(min(MOST_IDS, *tables), size=(rows, *shape))
+            if min(tables) > 1 and name in averaged:
+                values[..., 0] = np.maximum(values[..., 0], 1)
         elif name in copied:
             # Any activation and any loss can reconstruct values between 0 and 1.
             values = 1 / (1 + np.exp(-2 * _numbers(rows, prod(shape), random)))
@@ -112,8 +125,8 @@ def _answers(output: Array, loss: Loss, ending: str, random: Generator) -> Array
         return (noisy > np.median(noisy, axis=0)).astype(float)
     if loss.classes:
         scores = (noisy - noisy.mean(axis=0)) / spread
-        classes = scores.argmax(axis=1)
-        return classes[:, None].astype(float)
+        classes = scores.argmax(axis=-1)
+        return classes[:, None].astype(float) if classes.ndim == 1 else classes
     if ending == "softmax":
         return output
     low, high = RANGES[ending]
@@ -124,7 +137,7 @@ def _answers(output: Array, loss: Loss, ending: str, random: Generator) -> Array
 
 def _target_columns(head: str, values: Array) -> list[Column]:
     # No node's id has a space, so these names are free.
-    if values.ndim > 2:
+    if values.ndim > 2 or values.dtype.kind == "i":
         return [Column(f"{head} target", "array", values)]
     if values.shape[1] == 1:
         return [Column(f"{head} target", "number", values[:, 0])]

@@ -12,7 +12,14 @@ from graphbuilder.data.table import Array, Column, fold, number_name
 from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
 from graphbuilder.network.activations import RANGES
 from graphbuilder.network.feed import check_magnitude, stacked
-from graphbuilder.network.heads import AnyTarget, Classes, Labels, Numbers, Reconstruction
+from graphbuilder.network.heads import (
+    AnyTarget,
+    ClassArray,
+    Classes,
+    Labels,
+    Numbers,
+    Reconstruction,
+)
 from graphbuilder.network.losses import METRICS, Loss, find_metric
 from graphbuilder.network.verdict import Shape, per_row
 from graphbuilder.project.schema import Head, Node
@@ -57,6 +64,8 @@ def fit_target(head: Head, loss: Loss, activation: str, dataset: Dataset) -> Any
     logits = loss.classes is not None and activation == "linear"
     if loss.classes is None or (loss.activation == "sigmoid" and _are_fractions(columns)):
         return _numbers(head, loss, activation, columns, labelled).changed(logits=logits)
+    if loss.classes != "binary" and columns[0].kind == "array" and not columns[0].is_one_hot:
+        return _class_array(head, loss.classes, columns[0]).changed(logits=logits)
     labels = tuple(_classes(head, loss.classes, column, dataset) for column in columns)
     if len(labels) == 1:
         return labels[0].changed(logits=logits)
@@ -66,6 +75,19 @@ def fit_target(head: Head, loss: Loss, activation: str, dataset: Dataset) -> Any
             "own head, or use binary_crossentropy if each has two classes."
         )
     return Labels(columns=head.target, shape=(len(labels),), labels=labels, logits=logits)
+
+
+def _class_array(head: Head, form: Literal["one-hot", "sparse"], column: Column) -> ClassArray:
+    values = column.values[~column.missing]
+    if len(head.target) > 1 or values.min() < 0 or (values % 1).any():
+        raise GraphbuilderError(
+            f"`{column.name}` is an array, which for classes must be a head's only target and hold "
+            "their numbers, from 0. For amounts, use mean_squared_error."
+        )
+    # A mask of images often comes with a last axis of 1.
+    places = values.shape[1:-1] if values.ndim > 2 and values.shape[-1] == 1 else values.shape[1:]
+    count = column.class_count or int(values.max()) + 1
+    return ClassArray(columns=head.target, shape=(*places, max(count, 2)), form=form)
 
 
 def _are_fractions(columns: list[Column]) -> bool:
@@ -199,6 +221,8 @@ def imagine_target(head: Head, loss: Loss, shape: tuple[int, ...], activation: s
     logits = activation == "linear"
     if loss.classes == "binary" and len(shape) > 1:
         return Numbers(shape=shape, logits=logits)
+    if loss.classes != "binary" and len(shape) > 1:
+        return ClassArray(shape=shape, logits=logits, form=loss.classes)
     classes = Classes(
         shape=shape[-1:],
         logits=logits,
@@ -224,6 +248,8 @@ def check_shape(head: Head, target: AnyTarget, found: Shape, activation: str) ->
     elif found != target.shape:
         if len(found) > len(target.shape):
             advice = "Put a Flatten after the node where the extra axis first appears."
+        elif found[:-1] != target.shape[:-1]:
+            advice = "Keep its steps or pixels, with `return_sequences` or `same` padding."
         else:
             advice = (
                 f"End in a Dense with {counted(target.shape[-1], 'unit')}, or with none stated."

@@ -8,7 +8,7 @@ import keras
 import tensorflow as tf
 
 from graphbuilder.errors import GraphbuilderError
-from graphbuilder.network.calls import Arguments, arguments_for, construction
+from graphbuilder.network.calls import Arguments, arguments_for, construction, made
 from graphbuilder.network.feed import Tensor
 from graphbuilder.network.layers import INPUT, LAYERS
 from graphbuilder.network.masks import mask_arguments, mask_call
@@ -41,12 +41,17 @@ class Wiring:
             if owner.id not in self.layers:
                 self.layers[owner.id] = construction(kind, owner.id, arguments).made()
             layer = self.layers[owner.id]
-            masks = mask_arguments(self.graph, name, self._mask)
+            masks = {k: made(v) for k, v in mask_arguments(self.graph, name, self._mask).items()}
             tensor = layer(*given, **arguments_for("call", kind, arguments), **masks)
-            if isinstance(layer, keras.layers.Attention):
-                # It takes any shapes on trust, so its arithmetic is asked.
-                specs = [tf.TensorSpec(t.shape) for t in inputs]
-                tf.function(keras.layers.Attention(), autograph=False).get_concrete_function(specs)
+            if _takes_on_trust(layer, arguments):
+                weightless = {
+                    k: v for k, v in arguments.items() if k not in ("use_scale", "score_mode")
+                }
+                twin = construction(kind, owner.id, weightless).made()
+                specs = keras.tree.map_structure(lambda t: tf.TensorSpec(t.shape, t.dtype), given)
+                tf.function(
+                    lambda *x: twin(*x, training=True), autograph=False
+                ).get_concrete_function(*specs)
         except Exception as error:  # Odd arguments make Keras raise errors of many types.
             first = self._first_calls.get(owner.id)
             earlier = (first, self._inputs(first)) if first else None
@@ -96,3 +101,10 @@ class Wiring:
 
     def _inputs(self, name: str) -> Inputs:
         return [(source, self.tensors[source].shape[1:]) for source in self.graph.sources[name]]
+
+
+def _takes_on_trust(layer: keras.Layer, arguments: Arguments) -> bool:
+    """Whether its shapes are first compared in its arithmetic, which must then be traced."""
+    broadcast = ("noise_shape", "scale", "offset", "mask_value")
+    has_list = any(isinstance(arguments.get(name), list) for name in broadcast)
+    return has_list or isinstance(layer, keras.layers.Attention)

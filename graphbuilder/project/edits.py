@@ -1,7 +1,7 @@
 """The ways in which a project changes. Each takes a project and returns another."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from itertools import count
 from typing import Any
 
@@ -26,7 +26,10 @@ Edit = Callable[[Project], Project]
 
 
 def free_id(project: Project, stem: str) -> str:
-    taken = {node.id for node in project.nodes}
+    return free_name(stem, {node.id for node in project.nodes})
+
+
+def free_name(stem: str, taken: Container[str]) -> str:
     names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
     return next(name for name in names if name not in taken)
 
@@ -55,7 +58,7 @@ def rename_node(project: Project, old: str, new: str) -> Project:
     if new != old and free_id(project, new) != new:
         raise GraphbuilderError(f"There is already a node called `{new}`.")
 
-    if project.weights:
+    if project.weights and new != old:
         project = change_node(project, old, pretrained=project.node(old).weights_name)
 
     def renamed(name: str | None) -> str | None:

@@ -105,6 +105,7 @@ def _check_columns(table: Table, fitted: Fitted) -> None:
         for name in encoding.columns:
             encoding.check(table[name])
             encoding.check_ids(table[name])
+        encoding.check_steps(table)
     for source in fitted.sources:
         if source.shape and not source.separator and np.dtype(source.dtype).kind != "f":
             _check_whole(table[source.column], np.dtype(source.dtype))

@@ -16,7 +16,7 @@ from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.compiling import plateau_call
 from graphbuilder.network.diagram import diagram
 from graphbuilder.network.plan import Plan
-from graphbuilder.network.pretrained import meanings, save_weights
+from graphbuilder.network.pretrained import save_weights
 from graphbuilder.network.standalone import standalone_model
 from graphbuilder.project.files import replacing, write_text
 from graphbuilder.project.graph import Graph
@@ -148,8 +148,8 @@ class Trainer:
         with replacing(self.run.model_file) as draft:
             standalone_model(self.network, self.plan.fitted).save(draft)
         layers = {layer.name: layer for layer in self.network.layers}
-        reading = meanings(Graph(self.plan.project), self.plan.fitted.encodings)
-        save_weights(self.run.weights_file, layers, reading)
+        fitted, graph = self.plan.fitted, Graph(self.plan.project)
+        save_weights(self.run.weights_file, layers, graph, fitted.encodings, fitted.targets)
         write_text(self.run.diagram_file, diagram(self.network))
         write_text(self.run.report_file, json.dumps(self._report(kept), indent=2) + "\n")
 

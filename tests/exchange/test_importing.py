@@ -118,6 +118,24 @@ def test_each_output_keeps_its_loss_and_weight(imported, form):
     assert (training.optimizer, training.learning_rate, training.momentum) == ("sgd", 0.03, 0.9)
 
 
+def test_the_transfer_learning_recipe_comes_across_and_says_what_it_leaves_out(imported):
+    inner = [layers.Conv1D(2, 128), layers.BatchNormalization(name="norm")]
+    base = keras.Sequential([keras.Input((None, 3)), *inner], name="base")
+    base.compile(
+        keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(0.1, 9)), keras.losses.huber
+    )
+    x = keras.Input((None, 3))
+    pooled = layers.GlobalMaxPooling1D()(base(x / 127.5 - 1, training=False))
+    model = keras.Model(x, layers.Dense(1)(keras.ops.concatenate([pooled, 1 - pooled], axis=1)))
+    model.compile(keras.optimizers.SGD(nesterov=True), keras.losses.Huber(delta=3.0))
+    project = imported(model)
+    rows = RANDOM.uniform(0, 255, (2, 130, 3))
+    assert_allclose(answer(rebuilt(project), rows), model(rows), atol=1e-4)
+    assert project.node("norm").params == {"trainable": False}
+    assert "`nesterov` of SGD was left out" in project.description
+    assert "`delta` of Huber was left out" in project.description
+
+
 def after_input(make, *shape):
     x = keras.Input(shape or (4, 3))
     return keras.Model(x, make(x))
@@ -129,7 +147,7 @@ def after_input(make, *shape):
         (lambda x: layers.GroupNormalization(1)(x), "uses `GroupNormalization`"),
         (lambda x: layers.LSTM(2, return_state=True)(x)[1], "return_state"),
         (lambda x: keras.ops.exp(x), "the operation `Exp`"),
-        (lambda x: x * 2, "a constant"),
+        (lambda x: 2 / x, "a constant"),
         (lambda x: layers.LSTM(2)(x, mask=keras.ops.greater(x[:, :, 0], 0.5)), "other answers"),
     ],
 )
@@ -164,6 +182,8 @@ def test_a_file_that_carries_code_never_reaches_keras(tmp_path, monkeypatch):
     assert "carries code" in refusal(with_activation(tmp_path, function))
     stranger = {"module": "theirs", "class_name": "Dense", "config": {}}
     assert "does not offer" in refusal(with_activation(tmp_path, stranger))
+    not_a_class = {"module": "keras.initializers", "class_name": "get", "config": {}}
+    assert "does not offer" in refusal(with_activation(tmp_path, not_a_class))
     (tmp_path / "text.keras").write_text("not a zip")
     assert "is not a `.keras` file" in refusal(tmp_path / "text.keras")
     assert loaded == []
@@ -176,7 +196,7 @@ def test_a_frozen_base_keeps_its_weights_under_a_new_head(imported, train):
     project = edits.rename_node(project, "base", "features")
     project = edits.add_node(project, dense("top", "norm").changed(pretrained=""))
     project = edits.set_head(project, head("top", "sum"))
-    project = edits.change_node(project, "x", columns=["a", "b"], encoding="raw")
+    project = edits.change_node(project, "x", columns=["a", "b"])
     rows = pd.DataFrame(RANDOM.normal(size=(200, 2)), columns=["a", "b"]).eval("sum = a + b")
 
     run = train(edits.change_training(project, epochs=2), rows)

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import graphbuilder
+from graphbuilder.network.drawing import freeze
 from graphbuilder.network.losses import LOSSES
 from graphbuilder.network.optimizers import OPTIMIZERS
 from graphbuilder.network.planning import make_plan
@@ -195,3 +196,65 @@ def test_a_run_goes_on_from_an_earlier_one_unless_its_ids_now_mean_other_names(t
     assert {name: start.kept for name, start in starts.items()} == {"table": False, "y": True}
     [problem] = graphbuilder.check(start_from(drawn, Stored(file=__file__)), rows).problems
     assert "is not a weights file" in problem.message
+
+
+def test_kept_weights_keep_their_statistics_and_units_but_not_other_classes(train):
+    rows = ROWS.assign(
+        x=50 + ROWS.x, total=1000 + 9 * ROWS.x, pet=np.where(ROWS.x > 0, "cat", "dog")
+    )
+    drawn = project(
+        reads("x", "x"),
+        *(dense(name, "x") for name in ("total", "pet")),
+        head("total", "total"),
+        head("pet", "pet", "sparse_categorical_crossentropy"),
+        learning_rate=0.1,
+    )
+    first = train(drawn, rows)
+    again = freeze(start_from(drawn, Stored(file=str(first.weights_file))), ["total"], True)
+    some = rows[rows.x > 49.5].replace("cat", "fox")
+    second = train(change_training(again, epochs=1), some)
+    answers = [graphbuilder.predict(run, rows).predicted_total for run in (first, second)]
+    assert_allclose(*answers)
+    assert second.starts["pet"].reason == "its classes have changed"
+
+
+def test_a_class_for_each_step_trains_on_data_and_without(train, tmp_path):
+    words = RANDOM.integers(1, 7, (200, 5))
+    np.savez(tmp_path / "rows.npz", words=words, kinds=words % 3)
+    body = [
+        layer("Embedding", "table", "x", input_dim=7, output_dim=4),
+        layer("GRU", "steps", "table", units=8, return_sequences=True),
+        dense("y", "steps", 3),
+    ]
+    x = reads("x", "words", encoding="raw", params={"shape": [None]})
+    options = {"learning_rate": 0.05, "epochs": 10}
+    run = train(project(x, *body, head("y", "kinds", "scce"), **options), tmp_path / "rows.npz")
+    np.savez(tmp_path / "longer.npz", words=[[1, 2, 3, 4, 5, 6, 6]])
+    assert graphbuilder.predict(run, tmp_path / "longer.npz").iloc[0].tolist() == [
+        1,
+        2,
+        0,
+        1,
+        2,
+        0,
+        0,
+    ]
+
+    made_up = project(shaped("x", 5), *body, head("y", loss="cce"), batch_size=256, **options)
+    assert all(line.beats_baseline for line in headlines(train(made_up).report))
+
+
+def test_a_row_with_nothing_to_average_is_a_problem_and_is_never_made_up():
+    body = [
+        layer("Embedding", "table", "x", input_dim=101, output_dim=2, mask_zero=True),
+        layer("GlobalAveragePooling1D", "mean", "table"),
+        dense("y", "mean", 1),
+    ]
+    for x, words in (
+        (ids("x", "shop"), "mask_zero"),
+        (reads("x", "when", encoding="raw"), "1 row"),
+    ):
+        [problem] = graphbuilder.check(project(x, *body, head("y", "spend")), ROWS).problems
+        assert words in problem.message
+    made_up = make_plan(project(shaped("x", 1), *body, head("y")))
+    assert made_up.dataset.table["x"].values.min() == 1

@@ -66,7 +66,9 @@ def test_two_texts_that_share_an_embedding_share_their_words():
     [
         [
             layer("LSTM", "steps", "words", units=4, return_sequences=True),
-            layer("Dropout", "fewer", "steps", rate=0.1),
+            layer("Embedding", "again", "x", output_dim=2, mask_zero=True),
+            layer("Concatenate", "both", "steps", "again"),
+            layer("Dropout", "fewer", "both", rate=0.1),
             layer("GRU", "gist", "fewer", units=3, bidirectional=True),
         ],
         [
