@@ -74,27 +74,42 @@ def clean_values(
         else:
             notes.append(f"`{name}` has {what}. Such cells count as missing.")
             marks = tuple(cells.spellings.filter(odd).unique()[:REMEMBERED_MARKS].to_pylist())
-    if kind == "number" and matches(cells.sample, "%").any():
+    in_percent = kind == "number" and bool(matches(cells.sample, "%").any())
+    if in_percent and trained and trained.is_share:
+        values = np.where(matches(cells.spellings, "%"), values / 100, values)
+        notes.append(f"`{name}` held shares in training, so 12% is 0.12.")
+    elif in_percent:
         notes.append(f"`{name}` is read in percent, so 12% is 12.")
     if kind == "number" and len(signs := _currency_signs(cells)) > 1:
         notes.append(f"`{name}` mixes {listed(signs)}. The amounts are read as they stand.")
     if form in ("decimal comma", "day first", "month first") and _two_way(found).any():
         notes.append(f"`{name}` is read with the format `{form}`.")
-    finite = clean_numbers(name, values[cells.codes])
+    plain = clean_numbers(name, values[cells.codes], settings, in_percent)
+    spellings = pd.Series(spelt, dtype="str")
     return Cleaned(
-        Column(name, kind, finite.column.values, pd.Series(spelt, dtype="str"), doubt),
-        ColumnReading(kind=kind, format=form, missing_marks=marks),
-        notes + finite.notes,
+        Column(name, kind, plain.column.values, spellings, doubt or plain.column.doubt),
+        plain.reading.changed(kind=kind, format=form, missing_marks=marks),
+        notes + plain.notes,
     )
 
 
-def clean_numbers(name: str, values: Array) -> Cleaned:
-    notes = []
+def clean_numbers(
+    name: str, values: Array, settings: Settings, in_percent: bool = False
+) -> Cleaned:
+    notes, doubt = [], None
     if (infinite := np.isinf(values)).any():
         values = np.where(infinite, np.nan, values)
         count = counted(int(infinite.sum()), "infinite value")
         notes.append(f"`{name}` has {count}, read as missing.")
-    return Cleaned(Column(name, "number", values), ColumnReading(kind="number"), notes)
+    # A workbook keeps 12% as 0.12, and its CSV as `12%`.
+    is_share = not in_percent and not (np.abs(values) > 1).any() and bool((values % 1 > 0).any())
+    if is_share and settings.trained and settings.trained.in_percent:
+        doubt = (
+            f"`{name}` held percentages such as `12%` in training, but here it has only numbers "
+            "up to 1, which may be shares. Write them as text with a `%` sign."
+        )
+    reading = ColumnReading(kind="number", in_percent=in_percent, is_share=is_share)
+    return Cleaned(Column(name, "number", values, doubt=doubt), reading, notes)
 
 
 def _odd_cells_doubt(

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from graphbuilder.data.derived import derive
-from graphbuilder.data.reading import read_table
+from graphbuilder.data.reading import clean_sheet, open_sheet, read_table
+from graphbuilder.data.sheet import Sheet
 from graphbuilder.data.split import TRAIN, split_rows
 from graphbuilder.data.table import Array, Table
 from graphbuilder.errors import GraphbuilderError, suggestion
-from graphbuilder.project.schema import CellFormat, Data, Derived, Kind, Split
+from graphbuilder.project.schema import Choices, Data, Derived, Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Dataset:
 def load_dataset(data: Data, frame: pd.DataFrame | None = None) -> Dataset:
     """The data in `frame`, or else in the project's file. Only an unreadable file raises."""
     if frame is not None:
-        return _prepared(read_table(frame, data.kinds, data.formats), data)
+        return _prepared(read_table(frame, data), data)
     if not data.file:
         raise GraphbuilderError("The project's `data` names no `file`.")
     return _loaded(data.model_dump_json(), _version(Path(data.file)))
@@ -54,18 +55,19 @@ def _version(file: Path) -> object:
 @lru_cache(maxsize=2)
 def _loaded(settings: str, version: object) -> Dataset:
     data = Data.model_validate_json(settings)
-    table = _read(data.file, tuple(data.kinds.items()), tuple(data.formats.items()), version)
-    return _prepared(table, data)
+    choices = data.model_dump_json(include=set(Choices.model_fields))
+    return _prepared(_read(data.file, choices, version), data)
 
 
 @lru_cache(maxsize=2)
-def _read(
-    file: str,
-    kinds: tuple[tuple[str, Kind], ...],
-    formats: tuple[tuple[str, CellFormat], ...],
-    version: object,
-) -> Table:
-    return read_table(Path(file), dict(kinds), dict(formats))
+def _read(file: str, settings: str, version: object) -> Table:
+    choices = Choices.model_validate_json(settings)
+    return clean_sheet(_opened(file, choices.sheet, choices.image_size, version), choices, None)
+
+
+@lru_cache(maxsize=1)
+def _opened(file: str, sheet: str | None, size: tuple[int, int] | None, version: object) -> Sheet:
+    return open_sheet(Path(file), Choices(sheet=sheet, image_size=size), None)
 
 
 def _prepared(table: Table, data: Data) -> Dataset:

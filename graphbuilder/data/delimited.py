@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphbuilder.data.cells import matches
+from graphbuilder.data.limits import check_size
 from graphbuilder.data.table import Array
 
 SEPARATORS = "\t;,|"
@@ -29,7 +30,9 @@ class Grid:
     """How many cells each row really has. Shorter rows are padded, and longer ones cut."""
     separator: str
     has_tall_cells: bool
-    """Whether any cell spans lines."""
+    """Whether any cell spans lines of the file."""
+    typed: list[Array] | None = None
+    """For a worksheet: which cells hold a number, and not a text that may spell one."""
 
     def rows(self, numbers: Array) -> list[list[str]]:
         columns = (pc.utf8_trim_whitespace(c.take(numbers)).to_pylist() for c in self.columns)
@@ -41,7 +44,7 @@ class Grid:
     def line(self, row: int) -> int:
         """Where a row starts in the file, given that a cell may span lines."""
         breaks = (pc.sum(pc.count_substring(c[:row], "\n")).as_py() or 0 for c in self.columns)
-        return row + 1 + sum(breaks)
+        return row + 1 + (sum(breaks) if self.has_tall_cells else 0)
 
 
 def take(column: pa.Array, rows: Array) -> pa.Array:
@@ -60,6 +63,7 @@ def read_grid(text: str) -> Grid:
         text, separator = re.sub(r" +", "\t", re.sub(r"(?m)^ +| +$", "", text)), "\t"
     text = _mend_quotes(text if text.endswith("\n") else text + "\n", separator)
     widths = _first_widths(text, separator) or [1]
+    check_size(max(widths))
     grid = _parse(text.encode(), separator, usual=_commonest(widths), widest=max(widths))
     return read_grid(unquoted) if (unquoted := _unquoted_rows(grid, text)) else grid
 

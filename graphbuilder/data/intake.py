@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from graphbuilder.data.dataset import load_dataset
+from graphbuilder.data.table import Table
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.edits import change_data
 from graphbuilder.project.schema import Data, Project
@@ -14,12 +15,28 @@ def with_upload(project: Project, workspace: Workspace, name: str, content: byte
     project = workspace.with_file(project, name, content)
     data = project.data or Data()
     try:
-        columns = load_dataset(data.changed(kinds={}, formats={})).table.columns
+        table = load_dataset(data.changed(kinds={}, formats={}, sheet=None)).table
+        if data.sheet in table.sheets:
+            table = load_dataset(data.changed(kinds={}, formats={})).table
     except GraphbuilderError:
         Path(data.file).unlink(missing_ok=True)
         raise
     return change_data(
-        project,
-        kinds={column: kind for column, kind in data.kinds.items() if column in columns},
-        formats={column: form for column, form in data.formats.items() if column in columns},
+        project, sheet=data.sheet if data.sheet in table.sheets else None, **_that_fit(data, table)
     )
+
+
+def with_sheet(project: Project, sheet: str) -> Project:
+    """The project with another sheet of its file. One that holds no table is refused."""
+    data = (project.data or Data()).changed(sheet=sheet)
+    table = load_dataset(data.changed(kinds={}, formats={})).table
+    return change_data(project, sheet=sheet, **_that_fit(data, table))
+
+
+def _that_fit(data: Data, table: Table) -> dict[str, object]:
+    return {
+        choice: {
+            name: value for name, value in getattr(data, choice).items() if name in table.columns
+        }
+        for choice in ("kinds", "formats")
+    }

@@ -1,7 +1,7 @@
 """What a column holds: the first rule that does not decline it decides."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,14 @@ class Candidate:
         """The format that fits more cells than the other."""
         fitting = {form: self.cells.count(~np.isnan(v)) for form, v in self.values.items()}
         return max(fitting, key=fitting.__getitem__) if len(set(fitting.values())) > 1 else None
+
+    def with_typed(self, rows: Array) -> "Candidate":
+        """A workbook's numbers mean the same in either format, and say nothing about its texts."""
+        if self.kind != "number":
+            return self
+        point, comma = self.values["decimal point"], self.values["decimal comma"].copy()
+        comma[self.cells.codes[rows]] = point[self.cells.codes[rows]]
+        return replace(self, values={"decimal point": point, "decimal comma": comma})
 
 
 def read_as(cells: Cells, kind: Kind | None) -> Candidate:

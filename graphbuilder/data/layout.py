@@ -1,6 +1,7 @@
 """The table within a grid: titles, totals and empty rows are set aside, each with a note."""
 
 import re
+from itertools import compress, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -47,7 +48,8 @@ def find_table(grid: Grid, like: Reading | None) -> Sheet:
             del columns[name]
     if unused := len(names) - len(columns):
         notes.append(f"Left out {counted(unused, 'column')} with no name and no values.")
-    return Sheet(columns, notes + renamed, header is not None, grid.separator)
+    typed = {name: cells[body] for name, cells in zip(names, grid.typed or (), strict=False)}
+    return Sheet(columns, notes + renamed, header is not None, grid.separator, typed)
 
 
 def _below_the_top(
@@ -82,7 +84,7 @@ def _above_the_bottom(grid: Grid, opening: Opening, rows: Array, notes: list[str
         row = rows[at]
         return not has_summary_label(grid, row) and not _is_remark(grid, opening, row, rows[at - 1])
 
-    end = footer = _start_of_footer(grid, opening, rows)
+    end = footer = min(_start_of_footer(grid, opening, rows), _start_of_notes(grid, opening, rows))
     while end > max(1, len(rows) - HEADER_DEPTH) and not may_be_data(end - 1):
         end -= 1
     if end > 1 and is_summary(grid, rows[end - 1], rows[: end - 1]):
@@ -104,6 +106,21 @@ def _start_of_footer(grid: Grid, opening: Opening, rows: Array) -> int:
     are_short = (grid.widths[rows[start:]] < grid.widths[rows[0]]).all()
     is_footer = are_short and _is_remark(grid, opening, rows[start], rows[start - 1])
     return start if is_footer else len(rows)
+
+
+def _start_of_notes(grid: Grid, opening: Opening, rows: Array) -> int:
+    """Closing rows with a few words and no figure are notes, if some stand where figures belong."""
+    typical = (opening.typical(column) for column in range(len(grid.columns)))
+    figures = [bool(cells) and "word" not in map(opening.sort, cells) for cells in typical]
+    closing = Opening(grid.rows(rows[-HEADER_DEPTH:]))
+
+    def is_wordy(row: Row) -> bool:
+        sorts = {closing.sort(cell) for cell in filter(None, row)}
+        return sorts == {"word"} and sum(map(bool, row)) <= opening.used / 2
+
+    notes = list(takewhile(is_wordy, closing.rows[:0:-1]))
+    intrudes = any(any(compress(row, figures)) for row in notes)
+    return len(rows) - (len(notes) if intrudes and sum(figures) > 1 else 0)
 
 
 def _is_remark(grid: Grid, opening: Opening, row: int, neighbour: int) -> bool:

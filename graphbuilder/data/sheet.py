@@ -1,12 +1,18 @@
 """Named columns whose kinds are not yet known: what every sort of source is first made into."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphbuilder.data.header import column_names
+from graphbuilder.data.limits import check_size
 from graphbuilder.data.table import Array, Reading
+from graphbuilder.data.tags import SEPARATORS
 from graphbuilder.errors import GraphbuilderError, counted, listed
 
 
@@ -17,13 +23,50 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     has_header: bool = True
     separator: str = ","
+    typed: dict[str, Array] = field(default_factory=dict)
+    """Which cells of text were numbers in a workbook, and so have a decimal point."""
+    names: frozenset[str] = frozenset()
+    """The columns that name files or folders, whatever they look like."""
+    images: tuple[str, ...] = ()
+    """The arrays that were decoded from image files."""
+    name: str | None = None
+    sheets: tuple[str, ...] = ()
+    """All that the file offers: a workbook's sheets, or the tables in a zip."""
+
+    @property
+    def cells(self) -> int:
+        return sum(map(len, self.columns.values()))
 
 
 def frame_sheet(frame: pd.DataFrame, like: Reading | None) -> Sheet:
     if frame.empty:
-        raise GraphbuilderError("it is empty. Pass one with at least one row and one column.")
-    names, notes = column_names(frame.columns.get_level_values(-1), like)
-    return Sheet({name: _cells(frame.iloc[:, at]) for at, name in enumerate(names)}, notes)
+        raise GraphbuilderError("it is empty. It needs at least one row and one column.")
+    check_size(frame.shape[1])
+    wanted, columns = zip(*_flattened(frame, ""), strict=True)
+    names, notes = column_names(wanted, like)
+    return Sheet(dict(zip(names, columns, strict=True)), notes)
+
+
+def _flattened(frame: pd.DataFrame, prefix: str) -> Iterator[tuple[str, pa.Array | Array]]:
+    """Each column. One of objects gives a column for each of their keys."""
+    for at, name in enumerate(frame.columns.get_level_values(-1)):
+        series = frame.iloc[:, at]
+        sorts = set(map(type, series.dropna())) if series.dtype == object else set()
+        if sorts == {dict} and any(series.dropna()):
+            objects = [cell if isinstance(cell, dict) else {} for cell in series]
+            yield from _flattened(pd.DataFrame(objects, dtype=object), f"{prefix}{name}.")
+        elif sorts and sorts <= {list, tuple, np.ndarray}:
+            yield f"{prefix}{name}", _lists(series)
+        else:
+            yield f"{prefix}{name}", _cells(series)
+
+
+def _lists(series: pd.Series) -> pa.Array | Array:
+    """Lists of as many numbers each are an array. Other lists are tags."""
+    with suppress(ValueError):
+        if (array := np.array(series.tolist())).dtype.kind in "biuf" and array.size:
+            return array
+    return _cells(series.map(lambda cell: SEPARATORS[0].join(map(str, cell)), na_action="ignore"))
 
 
 def arrays_sheet(arrays: dict[str, Array], like: Reading | None) -> Sheet:
@@ -63,3 +106,9 @@ def _cells(series: "pd.Series[float]") -> pa.Array:
         return numbers.cast(pa.large_string()).fill_null("") if is_code else numbers
     text = pa.array(series.astype("str").fillna(""), pa.large_string())
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    if pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
+    return cells.cast(pa.large_string()).fill_null("")

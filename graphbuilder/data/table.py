@@ -23,12 +23,20 @@ class ColumnReading(Value):
     """Cells such as `NA` that are names in this column, rather than missing values."""
     missing_marks: tuple[str, ...] = ()
     """The odd cells that were read as missing because the user set the kind."""
+    in_percent: bool = False
+    """Whether its numbers had a percent sign."""
+    is_share: bool = False
+    """Whether its numbers had none, and were all between −1 and 1."""
+    shape: tuple[int, ...] | None = None
+    """For image files: the height, width and channels that they were brought to."""
 
 
 class Reading(Value):
     """How a file was read, so that next week's file can be read the same way."""
 
     header: bool = True
+    sheet: str | None = None
+    """The sheet that the user chose, if any."""
     columns: dict[str, ColumnReading] = Field(default_factory=dict)
 
 
@@ -107,6 +115,9 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     notes: tuple[str, ...] = ()
     """What was done to the file to get here, a sentence each."""
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    """The sheets of a workbook or the tables in a zip, of which `sheet` was read."""
 
     @property
     def rows(self) -> int:

@@ -81,9 +81,17 @@ class Stored(Value):
     """Lets a workspace recognise a file that it already holds."""
 
 
-class Data(Stored):
+class Choices(Value):
+    """What the user has settled about the reading of a file."""
+
+    sheet: str | None = None
+    image_size: tuple[Count, Count] | None = None
+    """The height and width that image files are scaled to."""
     kinds: dict[str, Kind] = {}
     formats: dict[str, CellFormat] = {}
+
+
+class Data(Choices, Stored):
     derived: tuple[Derived, ...] = ()
     split: Split | None = None
     """None until someone chooses; the default split applies."""

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 from graphbuilder.data.dataset import load_dataset
 from graphbuilder.data.derived import formula, lineage, right_side
 from graphbuilder.data.reading import read_table
-from graphbuilder.project.schema import Data, Derived, Text
+from graphbuilder.project.schema import Choices, Data, Derived, Text
 from tests.network.graphs import derived
 
 ROWS = pd.DataFrame(
@@ -108,6 +108,8 @@ def test_a_file_that_changed_on_disk_is_read_again(tmp_path):
 
 
 def test_a_typed_number_is_a_name_beside_a_category():
-    table = read_table(pd.DataFrame({"deck": [1, 2, 3], "fare": [7.5, 8, 9]}), {"deck": "category"})
+    table = read_table(
+        pd.DataFrame({"deck": [1, 2, 3], "fare": [7.5, 8, 9]}), Choices(kinds={"deck": "category"})
+    )
     sides = [right_side(table, left, "3") for left in ("deck", "fare")]
     assert [*sides, right_side(table, "fare", "deck")] == [Text(text="3"), 3.0, "deck"]

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from graphbuilder.data.reading import read_table
+from graphbuilder.project.schema import Choices
 
 NAN = np.nan
 
 
 def table(cells, **options):
-    return read_table(pd.DataFrame({"x": cells}), **options)
+    return read_table(pd.DataFrame({"x": cells}), Choices(**options))
 
 
 def column(cells, **options):

@@ -7,6 +7,7 @@ import pytest
 
 from graphbuilder.data.reading import read_table
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.project.schema import Choices
 
 HEADER = "city,visits,price\n"
 ROWS = "Oslo,3,1.5\nLima,4,2.25\nPune,5,10\nOslo,6,0.5\n"
@@ -23,7 +24,7 @@ def read(tmp_path):
     def read(content, **options):
         path = tmp_path / "data [1].csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, **options)
+        return read_table(path, Choices(**options))
 
     return read
 
@@ -238,12 +239,12 @@ def test_a_quoted_cell_keeps_its_separators_quotes_and_line_breaks(read):
         (b"a,b\n", "header but no rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(50), "an image"),
         (b"%PDF-1.7\n", "a PDF"),
-        (b"PAR1\x15\x04", "Parquet"),
+        (b"PAR1\x15\x04", "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(50), "workbook"),
-        (b'[{"a": 1},\n{"a": 2}]', "JSON"),
-        (b'{"a": 1}\n{"a": 2}\n', "JSON"),
+        (b"[1, 2, 3]", "not a list of rows"),
+        (b'{"rows": [{"a": 1}]}', "not a list of rows"),
+        (b'{"a": 1}\n{"a": 2\n', "line 2 is not a whole JSON"),
         (b"<!DOCTYPE html>\n<p>Sign in</p>", "HTML"),
-        (gzip.compress(CLEAN.encode()), "does not end in `.gz`"),
         (b"Dear Ann\n\nThanks for the letter.\nI will come on Monday.\n\nBob\n", "running text"),
         (b"We left at dawn, as was agreed.\nThe road was long, and it rained.\n", "running text"),
         (b"# Plans\nWe leave at dawn.\nThe road is long.\nBring a coat.\n", "running text"),

@@ -1,6 +1,5 @@
 """DataFrames and `.npz` files."""
 
-import zipfile
 
 import numpy as np
 import pandas as pd
@@ -68,10 +67,3 @@ def test_arrays_that_make_no_table_are_refused(tmp_path, arrays, cause):
     np.savez(tmp_path / "a.npz", **arrays)
     with pytest.raises(GraphbuilderError, match=cause):
         read_table(tmp_path / "a.npz")
-
-
-def test_a_workbook_is_refused_with_the_way_out(tmp_path):
-    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
-        book.writestr("xl/workbook.xml", "<workbook/>")
-    with pytest.raises(GraphbuilderError, match=r"`book\.xlsx`.*workbook.*as a CSV"):
-        read_table(tmp_path / "book.xlsx")

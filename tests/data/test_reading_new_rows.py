@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from graphbuilder.data.reading import read_table
+from graphbuilder.project.schema import Choices
 
 TRAINING = (
     "land;zip;day;Net price\n"
@@ -16,7 +17,7 @@ def read(tmp_path):
     def read(new, training=TRAINING, **options):
         (tmp_path / "training.csv").write_text(training)
         (tmp_path / "new.csv").write_text(new)
-        like = read_table(tmp_path / "training.csv", **options).reading
+        like = read_table(tmp_path / "training.csv", Choices(**options)).reading
         return read_table(tmp_path / "new.csv", like=like)
 
     return read
