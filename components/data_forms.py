@@ -1,49 +1,73 @@
 """The choices about a project's data: its file, its columns' kinds, derived columns, the split."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
 import streamlit as st
 
 from components.desk import Desk
-from components.fields import offering, or_none
+from components.fields import offering
 from components.services import workspace
-from components.text import aside
+from components.text import aside, notice
 from graphbuilder.data.derived import derive, formula, right_side
-from graphbuilder.data.intake import with_upload
+from graphbuilder.data.doubts import Doubt
+from graphbuilder.data.intake import with_image_side, with_sheet, with_upload
 from graphbuilder.data.table import Table
 from graphbuilder.project import edits
 from graphbuilder.project.schema import (
-    CellFormat,
     Data,
     Derived,
-    Kind,
     Operator,
     Project,
     Split,
 )
 
 SPLITS = {"Shuffled": None, "Stratified": "stratify", "In time order": "time", "In groups": "group"}
+FILES = "A CSV, workbook, Parquet, JSON lines or .npz file, or a zip of images"
+SHOWN_DOUBTS = 6
 
 
 def file_chooser(desk: Desk) -> None:
     def save(project: Project, name: str, content: bytes) -> Project:
         return with_upload(project, workspace(), name, content)
 
-    desk.uploader("A CSV, TSV or .npz file", "file", save)
+    desk.uploader(FILES, "file", save)
 
 
-def reading_fields(desk: Desk, data: Data, column: str, place: str) -> None:
-    """The kind and the format of one column."""
-    choices = {"kinds": ("Kind", Kind), "formats": ("Format", CellFormat)}
-    for choice, (label, values) in choices.items():
+def file_fields(desk: Desk, table: Table) -> None:
+    """Which sheet is read, and how large images are, where the file leaves a choice."""
+    shape = next((column.shape for column in table.reading.columns.values() if column.shape), None)
+    if len(table.sheets) < 2 and shape is None:
+        return
+    with st.container(horizontal=True, gap="xsmall"):
+        if len(table.sheets) > 1:
+            options = {"options": table.sheets, "width": 260}
+            desk.field(st.selectbox, "Sheet", "sheet", table.sheet, with_sheet, **options)
+        for axis, label in enumerate(("Image height", "Image width") if shape else ()):
 
-        def save(project: Project, value: str | None, choice: str = choice) -> Project:
-            return edits.set_column(project, choice, column, value)
+            def save(project: Project, pixels: int, axis: int = axis) -> Project:
+                return with_image_side(project, axis, pixels)
 
-        key, shown = f"{place}/{choice}/{column}", getattr(data, choice).get(column)
-        options = {"options": (None, *get_args(values)), "format_func": or_none("As detected")}
-        desk.field(st.selectbox, label, key, shown, save, **options)
+            shown = shape and shape[axis]
+            desk.field(st.number_input, label, label, shown, save, min_value=1, width=140)
+
+
+def doubts(desk: Desk, table: Table) -> None:
+    found = [column.doubt for column in table.columns.values() if column.doubt]
+    for place, doubt in enumerate(found[:SHOWN_DOUBTS]):
+
+        def settle(answer: str, column: str = doubt.column) -> None:
+            desk.apply(partial(edits.read_as, column=column, answer=answer))
+
+        doubt_buttons(doubt, settle, str(place))
+
+
+def doubt_buttons(doubt: Doubt, settle: Callable[[str], None], key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        notice(doubt.sentence, "problem")
+        for answer in doubt.answers:
+            st.button(answer.capitalize(), f"doubt/{key}/{answer}", on_click=settle, args=(answer,))
 
 
 def derived_columns(desk: Desk, data: Data, table: Table) -> None:

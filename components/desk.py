@@ -30,6 +30,9 @@ class Desk:
         self.refusal: str | None = None
         """Why the last edit was not made."""
         self.wants_training = False
+        self.targets: list[str] | None = None
+        self.leaves_out: dict[str, bool] = {}
+        """What the user has told the starter: its targets, and where to overrule it."""
         self.verdict = Inquiry(services.workers().check)
         portray = services.workers().portray
         self.portraits = {view: Inquiry(partial(portray, view=view)) for view in get_args(View)}

@@ -67,3 +67,5 @@ def project_download(project: Project) -> None:
         on_click="ignore",
         icon=ICON,
     )
+    if project.weights and (weights := Path(project.weights.file)).is_file():
+        file_download(weights.name, weights, "The project starts from these. Keep them beside it.")

@@ -119,6 +119,8 @@ def _more_fields(desk: Desk, head: Head, loss: Loss, table: Table | None) -> Non
             wrap=True,
             help="One head can learn several numbers, or several two-class labels, at once.",
         )
+    help = "The node's first axis holds towers. Each learns the target, and their mean answers."
+    option(st.checkbox, "Average towers", "towers", head.towers, help=help)
     if loss.task == "numbers":
         option(st.checkbox, "Standardise the target", "scale", head.scale)
     elif isinstance(head.class_weight, dict):

@@ -9,7 +9,7 @@ from components.desk import Desk
 from components.fields import blank_or, offering, whole_number
 from components.text import aside
 from graphbuilder.network.drawing import choose_columns
-from graphbuilder.network.encoding_names import ENCODING_SUMMARIES, MIN_COUNT
+from graphbuilder.network.encoding_names import BINS, ENCODING_SUMMARIES, MIN_COUNT
 from graphbuilder.project.edits import change_node
 from graphbuilder.project.schema import Node, Project
 
@@ -43,6 +43,8 @@ def input_form(desk: Desk, node: Node) -> None:
     )
     aside(ENCODING_SUMMARIES.get(node.encoding, ""))
     with st.container(horizontal=True, gap="xsmall"):
+        if node.encoding == "quantiles":
+            option("bins", whole_number, str(BINS), "How many ramps each number gets, at most.")
         if node.encoding == "text":
             option("length", whole_number, "most rows", "How many words of each row are read.")
         if node.encoding == "tags":

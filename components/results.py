@@ -14,9 +14,10 @@ from graphbuilder.training.headlines import Headline, headlines
 from graphbuilder.training.run import Run
 
 
-def pick_run(desk: Desk) -> Run | None:
+def pick_run(desk: Desk, finished: bool = False) -> Run | None:
     """The latest run, unless the user turns to an earlier one."""
     folders = services.workspace().runs(desk.key)[::-1]
+    folders = [f for f in folders if not finished or Run(f).status.state == "finished"]
     if len(folders) < 2:
         return Run(folders[0]) if folders else None
     chosen: Path = st.selectbox(
@@ -66,6 +67,8 @@ def outcome(run: Run) -> None:
         f"units. {rows['train']:,} rows trained the model, and {rows['validation']:,} validated it."
         + (" The data was synthetic, made from the graph." if report["synthetic"] else "")
     )
+    if run.project.description:
+        aside(run.project.description)
     training = run.project.training.model_dump(exclude_none=True)
     aside(
         "Trained with " + ", ".join(f"{name} `{value}`" for name, value in training.items()) + "."

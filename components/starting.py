@@ -21,7 +21,7 @@ RECENT = 3
 
 
 def from_data_file() -> None:
-    if upload := st.file_uploader("CSV file", label_visibility="collapsed", key="data-file"):
+    if upload := st.file_uploader("Data file", label_visibility="collapsed", key="data-file"):
         blank = Project(name=Path(upload.name).stem)
         content = upload.getvalue()
         _open(

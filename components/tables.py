@@ -1,28 +1,46 @@
-"""A table on the page: its first rows, and its columns at a glance."""
+"""A table on the page: its first rows, and what was done to its file."""
 
-from functools import lru_cache
+import base64
+import io
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 import streamlit as st
+from PIL import Image
 
-from graphbuilder.data.overview import overview
-from graphbuilder.data.table import Table
+from components.text import aside
+from graphbuilder.data.images import is_picture
+from graphbuilder.data.table import Array, Table
+from graphbuilder.errors import counted
 
 SHOWN_ROWS = 200
+SHOWN_NOTES = 100
+THUMBNAIL = 96
 
 
 def first_rows(table: Table) -> None:
-    columns = [column for column in table.columns.values() if column.kind != "array"]
-    rows = pd.DataFrame({column.name: column.cells[:SHOWN_ROWS] for column in columns})
-    st.dataframe(rows, hide_index=True)
+    cells, pictures = {}, {}
+    for name, column in table.columns.items():
+        if column.kind != "array":
+            cells[name] = column.cells_at(np.arange(min(SHOWN_ROWS, table.rows)))
+        elif is_picture(column.values[0]):
+            cells[name] = list(map(picture_url, column.values[:SHOWN_ROWS]))
+            pictures[name] = st.column_config.ImageColumn()
+    st.dataframe(pd.DataFrame(cells), hide_index=True, column_config=pictures)
 
 
-def column_list(table: Table) -> None:
-    widths = {"examples": st.column_config.Column(width="large")}
-    st.dataframe(_columns(table), hide_index=True, column_config=widths)
+def picture_url(pixels: Array) -> str:
+    image = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
+    image.thumbnail((THUMBNAIL, THUMBNAIL))
+    image.save(file := io.BytesIO(), "PNG")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-@lru_cache(maxsize=2)
-def _columns(table: Table) -> pd.DataFrame:
-    columns = pd.DataFrame(overview(table)["columns"]).drop(columns="doubt")
-    return columns.assign(examples=columns["examples"].str.join(", "))
+def reading_notes(notes: Sequence[str]) -> None:
+    if not notes:
+        return
+    label = f"{counted(len(notes), 'note')} on how the file was read"
+    with st.expander(label, expanded=len(notes) <= 6, type="compact"), st.container(gap="xxsmall"):
+        for note in notes[:SHOWN_NOTES]:
+            aside(note)

@@ -11,7 +11,7 @@ from typing import Literal
 
 import streamlit as st
 
-Tone = Literal["problem", "hint"]
+Tone = Literal["problem", "warning", "hint"]
 
 
 def marked_up(sentence: str) -> str:

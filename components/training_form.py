@@ -23,6 +23,7 @@ SCHEDULE = (
     "`cosine` lowers the learning rate smoothly to 0 by the last epoch. `plateau` halves it "
     "whenever the validation loss has stalled for three."
 )
+AVERAGING = "Keep a moving average of the weights as the model. 0.99 spans about 100 steps."
 
 
 def training_settings(desk: Desk) -> None:
@@ -59,6 +60,7 @@ def training_settings(desk: Desk) -> None:
             optional(
                 "weight_decay", "weight_decay", any_number, "Shrinks the weights at each step."
             )
+            optional("ema_momentum", "ema_momentum", any_number, AVERAGING)
             optional("clipnorm", "clipnorm", any_number, "The longest that a gradient may be.")
             optional("clipvalue", "clipvalue", any_number, "The largest value in a gradient.")
             setting(number, "Seed", "seed", min_value=0, help="Fixes the first weights and order.")
@@ -72,10 +74,14 @@ def train_button(desk: Desk) -> None:
     if not (desk.wants_training and desk.verdict.current):
         return
     desk.wants_training = False
+    if desk.verdict.answer and (problems := desk.verdict.answer.problems):
+        desk.refusal = "\n".join(["It cannot train yet.", *(p.message for p in problems[:3])])
+        st.rerun()
+    start_training(desk)
+
+
+def start_training(desk: Desk) -> None:
     try:
-        if desk.verdict.answer and (problems := desk.verdict.answer.problems):
-            sentences = [problem.message for problem in problems[:3]]
-            raise GraphbuilderError("\n".join(["It cannot train yet.", *sentences]))
         desk.editor.apply(pinning_split(desk.project, desk.table()), undoable=False)
         services.workers().train(services.workspace(), desk.key, desk.project)
     except GraphbuilderError as error:

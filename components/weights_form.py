@@ -15,6 +15,7 @@ from graphbuilder.network.verdict import starts_told
 from graphbuilder.project.edits import start_from
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Project
+from graphbuilder.project.workspace import STARTING_WEIGHTS
 from graphbuilder.training.run import Run
 
 
@@ -27,19 +28,19 @@ def weights_form(desk: Desk) -> None:
         with st.popover("Start from…"):
             _sources(desk)
         if desk.project.weights:
-            desk.button("Start afresh", partial(start_from, weights=None))
+            desk.button("Start afresh", drawing.start_afresh)
 
 
 def _sources(desk: Desk) -> None:
     def from_run(project: Project, file: Path) -> Project:
-        return start_from(project, workspace().keep(file.name, file.read_bytes()))
+        return start_from(project, workspace().keep(STARTING_WEIGHTS, file.read_bytes()))
 
     for folder in workspace().runs(desk.key)[::-1]:
         if (file := Run(folder).weights_file).exists():
             desk.button(f"Run {folder.name}", partial(from_run, file=file), width="stretch")
 
     def from_upload(project: Project, name: str, content: bytes) -> Project:
-        stored = workspace().keep(name, content)
+        stored = workspace().keep(STARTING_WEIGHTS, content)
         if project.weights and project.weights.fingerprint == stored.fingerprint:
             return project.changed(weights=stored)
         return start_from(project, stored)
@@ -54,10 +55,11 @@ def transfer_buttons(desk: Desk, name: str) -> None:
     with st.container():
         if verdict and (start := verdict.starts.get(graph.owner(name).id)):
             aside("It keeps them." if start.kept else f"It starts afresh: {start.reason}.")
-    above = partial(drawing.freeze, names=graph.upstream([name]))
+    above = partial(drawing.freeze, names=graph.upstream([name]), frozen=True)
     with st.container(horizontal=True, gap="xsmall"):
-        desk.button("Freeze down to here", partial(above, frozen=True), icon=":material/ac_unit:")
-        desk.button("Unfreeze", partial(above, frozen=False))
+        desk.button("Freeze down to here", above, icon=":material/ac_unit:")
+        below = partial(drawing.freeze, names=graph.downstream([name]), frozen=False)
+        desk.button("Unfreeze from here down", below)
         if graph.consumers[name]:
             cut = partial(drawing.cut_below, name=name)
             desk.button("Cut off all below", cut, icon=":material/content_cut:")

@@ -8,7 +8,17 @@ rows = graphbuilder.predict(run, new_frame)
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.schema import Project
-from graphbuilder.verbs import app, check, code, import_model, inspect, predict, presets, train
+from graphbuilder.verbs import (
+    app,
+    check,
+    code,
+    import_model,
+    inspect,
+    predict,
+    presets,
+    starter,
+    train,
+)
 
 __all__ = [
     "GraphbuilderError",
@@ -20,5 +30,6 @@ __all__ = [
     "inspect",
     "predict",
     "presets",
+    "starter",
     "train",
 ]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import shlex
 import signal
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
@@ -16,6 +17,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column, Table
 
 from graphbuilder import verbs
+from graphbuilder.data.doubts import DoubtError
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.verdict import ProblemsError, starts_told
 from graphbuilder.project.files import load_project
@@ -28,11 +30,24 @@ if TYPE_CHECKING:
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A project's JSON file.")]
-DataFile = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV or .npz file.")]
+DataFile = Annotated[Path, typer.Argument(metavar="FILE", help="A table, or a zip of images.")]
 OtherData = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Use this in place of the project's data file.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Answer in JSON.")]
+SheetName = Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet to read.")]
+ReadAs = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN=HOW",
+        help="Read a column as number, category, text, date, day first, month first, decimal point "
+        "or decimal comma. May repeat.",
+    ),
+]
+
+
+def _columns(help: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=f"{help} May repeat.")
 
 
 @commands.callback(invoke_without_command=True)
@@ -58,9 +73,11 @@ def app(
 
 
 @commands.command()
-def inspect(file: DataFile, as_json: AsJson = False) -> None:
+def inspect(
+    file: DataFile, sheet: SheetName = None, read_as: ReadAs = None, as_json: AsJson = False
+) -> None:
     """Show how a file is read: its rows, and each column's kind."""
-    found = verbs.inspect(file)
+    found = verbs.inspect(file, sheet=sheet, read_as=_answers(read_as))
     if as_json:
         print(json.dumps(found, indent=2))
         return
@@ -73,8 +90,32 @@ def inspect(file: DataFile, as_json: AsJson = False) -> None:
             for c in columns
         ),
     )
-    for note in [*found["notes"], *filter(None, (column["doubt"] for column in columns))]:
+    for note in [*found["notes"], *filter(None, (c["doubt"] or c["warning"] for c in columns))]:
         print(f"- {note}")
+
+
+@commands.command()
+def starter(
+    file: DataFile,
+    target: Annotated[list[str], _columns("What to predict.")],
+    out: Annotated[Path, typer.Option(metavar="PROJECT", help="A new project file.")],
+    ignore: Annotated[list[str] | None, _columns("Leave this out.")] = None,
+    keep: Annotated[list[str] | None, _columns("Read this, though it looks unfit.")] = None,
+    sheet: SheetName = None,
+    read_as: ReadAs = None,
+) -> None:
+    """Draw a good first model for a file."""
+    project = verbs.starter(
+        file,
+        target,
+        ignore=ignore or (),
+        keep=keep or (),
+        sheet=sheet,
+        read_as=_answers(read_as),
+        out=out,
+    )
+    print(project.description)
+    print(f"Wrote {out}. Train it with: graphbuilder train {shlex.quote(str(out))} --out run")
 
 
 @commands.command()
@@ -137,10 +178,12 @@ def predict(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
     file: DataFile,
     out: Annotated[Path, typer.Option(metavar="CSV", help="Where to write the predictions.")],
+    sheet: SheetName = None,
+    read_as: ReadAs = None,
 ) -> None:
     """Write a file's rows with each head's prediction."""
-    rows = verbs.predict(run, file, out=out)
-    for note in rows.attrs["notes"]:
+    rows = verbs.predict(run, file, sheet=sheet, read_as=_answers(read_as), out=out)
+    for note in rows.attrs["notes"] + rows.attrs["surprises"]:
         print(note, file=sys.stderr)
     print(f"Wrote {counted(len(rows), 'row')} to {out}")
 
@@ -180,6 +223,14 @@ def presets(
         print(f"Wrote {verbs.presets(name, out=out)}, with synthetic data.")
 
 
+def _answers(pairs: list[str] | None) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs or ()):
+        raise typer.BadParameter(
+            "give COLUMN=HOW, such as 'sold=day first'", param_hint="--read-as"
+        )
+    return dict(pair.rpartition("=")[::2] for pair in pairs or ())
+
+
 def _print_table(names: list[str], rows: Iterable[list[object]]) -> None:
     table = Table(*(Column(name, overflow="fold") for name in names), box=None, pad_edge=False)
     for row in rows:
@@ -193,4 +244,7 @@ def main() -> None:
         commands(prog_name="graphbuilder")
     except GraphbuilderError as error:
         print(error, file=sys.stderr)
+        if isinstance(error, DoubtError) and (doubt := error.doubt).answers:
+            option = shlex.quote(f"{doubt.column}={doubt.answers[0]}")
+            print(f"For example, add --read-as {option}", file=sys.stderr)
         sys.exit(1)

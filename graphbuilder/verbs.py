@@ -6,7 +6,7 @@ Each verb imports what it needs when it is called, as TensorFlow takes seconds t
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -15,8 +15,15 @@ from graphbuilder.network.backend import load_keras
 from graphbuilder.network.verdict import Problem, Verdict
 from graphbuilder.presets import all_presets, find_preset
 from graphbuilder.project.edits import change_data
-from graphbuilder.project.files import load_project, save_project, validated, write_text, writing
-from graphbuilder.project.schema import Project
+from graphbuilder.project.files import (
+    load_project,
+    save_beside,
+    save_project,
+    validated,
+    write_text,
+    writing,
+)
+from graphbuilder.project.schema import Choices, Data, Project
 from graphbuilder.project.workspace import Workspace, portable
 from graphbuilder.server import serve
 
@@ -29,6 +36,8 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 AnyProject = Project | dict[str, Any] | File
+Names = str | Iterable[str]
+Answers = Mapping[str, str] | None
 
 
 def app(
@@ -43,12 +52,46 @@ def app(
     serve(place, None if project is None else place.add_copy(Path(project)), port, browser)
 
 
-def inspect(data: File | pd.DataFrame) -> Overview:
-    """A file's rows, and each column's name, kind and missing count."""
+def inspect(
+    data: File | pd.DataFrame, *, sheet: str | None = None, read_as: Answers = None
+) -> Overview:
+    """A file's rows, and each column's name, kind and missing count.
+
+    `read_as` gives columns a kind or a format: `{"sold": "day first", "shop": "category"}`.
+    """
     from graphbuilder.data.overview import overview
     from graphbuilder.data.reading import read_table
 
-    return overview(read_table(_source(data)))
+    return overview(read_table(_source(data), Choices(sheet=sheet).reading_as(read_as or {})))
+
+
+def starter(
+    data: File | pd.DataFrame,
+    target: Names,
+    *,
+    ignore: Names = (),
+    keep: Names = (),
+    sheet: str | None = None,
+    read_as: Answers = None,
+    out: File | None = None,
+) -> Project:
+    """A good first model for these targets. Its `description` says what it leaves out, and why.
+
+    It reads the `keep` columns even if they look like row numbers or copies of a target.
+    """
+    from graphbuilder.drafting.starter import with_starter
+
+    if out is not None:
+        _require_new(Path(out))
+    blank = Project(data=Data(sheet=sheet).reading_as(read_as or {}))
+    blank, frame = _with_data(
+        blank.changed(name=Path(data).stem) if isinstance(data, str | os.PathLike) else blank, data
+    )
+    target, ignore, keep = ([n] if isinstance(n, str) else list(n) for n in (target, ignore, keep))
+    project = with_starter(blank, target, ignore, keep, frame)
+    if out is not None:
+        save_beside(project, Path(out))
+    return project
 
 
 def check(project: AnyProject, data: File | pd.DataFrame | None = None) -> Verdict:
@@ -84,10 +127,18 @@ def train(
     return run
 
 
-def predict(run: Run | File, data: File | pd.DataFrame, *, out: File | None = None) -> pd.DataFrame:
+def predict(
+    run: Run | File,
+    data: File | pd.DataFrame,
+    *,
+    sheet: str | None = None,
+    read_as: Answers = None,
+    out: File | None = None,
+) -> pd.DataFrame:
     """The rows of `data` with each head's prediction. With `out`, they are written as CSV too.
 
-    `attrs["notes"]` of the result has a sentence for each column with names that are new.
+    In the result's `attrs`, `notes` says how the file was read, and `surprises` which of its
+    names and values training never saw.
     """
     load_keras()
     from graphbuilder.data.export import write_csv
@@ -102,7 +153,7 @@ def predict(run: Run | File, data: File | pd.DataFrame, *, out: File | None = No
             )
         run.require_spared(Path(out))
         require_replaceable(Path(out))
-    rows = predict_rows(run, source)
+    rows = predict_rows(run, source, Choices(sheet=sheet).reading_as(read_as or {}))
     if out is not None:
         write_csv(rows, Path(out))
     return rows
@@ -137,10 +188,14 @@ def import_model(model: File, *, out: File) -> Path:
 def _with_companion(out: File, ending: str) -> tuple[Path, Path]:
     files = Path(out), Path(out).parent / f"{Path(out).stem}{ending}"
     for file in files:
-        with writing(file):
-            if file.exists():
-                raise GraphbuilderError(f"`{file}` already exists. Delete it, or name a new file.")
+        _require_new(file)
     return files
+
+
+def _require_new(file: Path) -> None:
+    with writing(file):
+        if file.exists():
+            raise GraphbuilderError(f"`{file}` already exists. Delete it, or name a new file.")
 
 
 @overload

@@ -8,9 +8,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -22,12 +22,14 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.backend import load_keras
 from graphbuilder.network.verdict import Verdict, View
 from graphbuilder.project.files import writing
-from graphbuilder.project.schema import Project
-from graphbuilder.project.workspace import Workspace, bare
+from graphbuilder.project.schema import Choices, Project
+from graphbuilder.project.workspace import STARTING_WEIGHTS, Workspace, bare
+from graphbuilder.training.answers import Predictions, Trial, Upload
 from graphbuilder.training.status import Status
 
 Answer = TypeVar("Answer")
 SCRIPT_DATA = "model_data.npz"
+SHOWN_ROWS = 1000
 CRASHED = "The process that holds TensorFlow ended without a word, perhaps for lack of memory."
 
 
@@ -83,6 +85,12 @@ class Workers:
         """The file that the project's script trains on."""
         return self._quick.submit(_script_data, project)
 
+    def predict(self, run: Path, upload: Upload, choices: Choices) -> Future[Predictions]:
+        return self._quick.submit(_predict, run, upload, choices)
+
+    def try_row(self, run: Path, example: int, typed: dict[str, str | Upload]) -> Future[Trial]:
+        return self._quick.submit(_try_row, run, example, typed)
+
     def train(self, workspace: Workspace, key: str, project: Project) -> Path:
         """Queue a run of this project, and return its folder."""
         from graphbuilder.training.run import Run
@@ -137,12 +145,10 @@ def _import_model(workspace: Workspace, name: str, content: bytes) -> str:
     load_keras()
     from graphbuilder.exchange.importing import import_keras
 
-    with TemporaryDirectory() as folder:
-        model, weights = Path(folder, bare(name)), Path(folder, "weights", "weights.npz")
-        with writing(model):
-            model.write_bytes(content)
+    with _on_disk((name, content)) as model:
+        weights = model.parent / "weights" / STARTING_WEIGHTS
         project = import_keras(model, weights)
-        kept = workspace.keep(weights.name, weights.read_bytes())
+        kept = workspace.keep(STARTING_WEIGHTS, weights.read_bytes())
     return workspace.add(project.changed(weights=kept))
 
 
@@ -154,6 +160,34 @@ def _script_data(project: Project) -> bytes:
     with TemporaryDirectory() as folder:
         write_script_data(make_plan(project), file := Path(folder, "data.npz"))
         return file.read_bytes()
+
+
+def _predict(run: Path, upload: Upload, choices: Choices) -> Predictions:
+    load_keras()
+    from graphbuilder.data.export import write_csv
+    from graphbuilder.training.prediction import predict_rows
+    from graphbuilder.training.run import Run
+
+    with _on_disk(upload) as file:
+        rows = predict_rows(Run(run), file, choices)
+        write_csv(rows, file)
+        return Predictions(rows.head(SHOWN_ROWS), len(rows), file.read_bytes())
+
+
+def _try_row(run: Path, example: int, typed: dict[str, str | Upload]) -> Trial:
+    load_keras()
+    from graphbuilder.exchange.trying import try_row
+    from graphbuilder.training.run import Run
+
+    return try_row(Run(run), example, typed)
+
+
+@contextmanager
+def _on_disk(upload: Upload) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        with writing(file := Path(folder, bare(upload[0]))):
+            file.write_bytes(upload[1])
+        yield file
 
 
 def _train(workspace: Workspace, folder: Path) -> None:

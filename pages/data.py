@@ -1,13 +1,16 @@
-"""The project's file, and how it is read."""
+"""The project's file, how it is read, and the way to a first model."""
 
 from pathlib import Path
 
 import numpy as np
 import streamlit as st
 
-from components import data_forms, tables
+from components import data_forms
+from components.columns import column_cards
 from components.desk import go_to, open_desk
 from components.downloads import file_download
+from components.starter_form import starter_form
+from components.tables import first_rows, reading_notes
 from components.text import aside, heading, notice, notices
 from graphbuilder.data.dataset import load_dataset
 from graphbuilder.errors import GraphbuilderError, counted
@@ -38,34 +41,24 @@ with st.container(key="reading"):
         file_download("Download", Path(data.file), "The file, as it came.")
         with st.popover("Replace the file", icon=":material/upload:"):
             data_forms.file_chooser(desk)
-        if st.button("Draw the model", type="primary", icon=":material/account_tree:"):
+        if st.button("Draw the model", icon=":material/account_tree:"):
             go_to("build", desk.key)
 
-    with st.container():
+    with st.container(gap="xsmall"):
+        data_forms.file_fields(desk, table)
+        reading_notes(table.notes)
         notices(dataset.faults, "problem")
-        for column in table.columns.values():
-            if column.doubt:
-                with st.container(horizontal=True, vertical_alignment="bottom"):
-                    notice(column.doubt, "problem")
-                    with st.container(horizontal=True, width=340):
-                        data_forms.reading_fields(desk, data, column.name, "doubt")
+        data_forms.doubts(desk, table)
+
+    targets = starter_form(desk, data, table)
 
     columns, rows = st.tabs(["Columns", "First rows"])
     with columns:
-        tables.column_list(table)
+        column_cards(desk, data, table, targets)
     with rows:
-        tables.first_rows(table)
-    if table.notes:
-        label = f"{counted(len(table.notes), 'note')} on how the file was read"
-        with st.expander(label, expanded=len(table.notes) <= 3, type="compact"):
-            for note in table.notes:
-                aside(note)
+        first_rows(table)
 
-    with st.grid(3, min_column_width=330):
-        with st.card("Column kinds", caption="Where a column was read as the wrong kind."):
-            name = st.selectbox("Column to change", list(table.reading.columns))
-            with st.container(horizontal=True, gap="xsmall"):
-                data_forms.reading_fields(desk, data, name, "kinds")
+    with st.grid(2, min_column_width=380):
         with st.card("Derived columns", caption="Such as a margin from two scores."):
             data_forms.derived_columns(desk, data, table)
         train, validation, test = np.bincount(dataset.parts, minlength=3)

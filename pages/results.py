@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.desk import open_desk
+from components.desk import go_to, open_desk
 from components.downloads import run_downloads
 from components.portrait import diagram
 from components.results import heads, live, outcome, pick_run
@@ -28,6 +28,8 @@ with st.container(key="reading"):
         with st.container(horizontal=True, vertical_alignment="center"):
             aside(status.message)
             run_downloads(run)
+            if st.button("Predict new rows", icon=":material/online_prediction:"):
+                go_to("predict", desk.key)
         outcome(run)
         with st.expander("The diagram of this model"):
             diagram(run.diagram_file.read_text(encoding="utf-8"))

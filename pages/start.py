@@ -3,6 +3,7 @@
 import streamlit as st
 
 from components import starting
+from components.data_forms import FILES
 
 with st.container(key="reading"):
     st.title("Draw a Keras model", anchor=False)
@@ -11,7 +12,7 @@ with st.container(key="reading"):
         "that predicts in plain Keras. Everything stays on this computer."
     )
     with st.grid(3, min_column_width=260):
-        with st.card("Your own data", icon=":material/table:", caption="A CSV, TSV or .npz file."):
+        with st.card("Your own data", icon=":material/table:", caption=f"{FILES}."):
             starting.from_data_file()
         blank = "Training makes up data that the graph can learn."
         with st.card("A blank canvas", icon=":material/account_tree:", caption=blank):

@@ -62,8 +62,13 @@ export function useView(nodes: FlowNode[], { selected, selectedByHand }: Sketch)
 
   const shown = useRef(selected);
   const reveal = useEffectEvent((node: FlowNode) => {
-    const shift = shiftInto(boxOf(node), visible());
+    const box = boxOf(node);
+    const shift = shiftInto(box, visible());
     const { x, y, zoom } = flow.getViewport();
+    if (zoom <= READABLE_ZOOM * 1.1) {
+      flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom: 0.8, ...GLIDE });
+      return;
+    }
     // A card that only reaches into the margin is in plain view already.
     if (Math.hypot(shift.x, shift.y) * zoom <= MARGIN.top) return;
     flow.setViewport({ x: x + shift.x * zoom, y: y + shift.y * zoom, zoom }, GLIDE);

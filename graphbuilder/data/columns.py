@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from graphbuilder.data.cells import MISSING_MARKS, Cells, among, matches
+from graphbuilder.data.doubts import Doubt
 from graphbuilder.data.kinds import Candidate, fits_any, marks_that_are_names
 from graphbuilder.data.table import Array, Column, ColumnReading, fold
 from graphbuilder.errors import counted, listed
@@ -104,9 +105,10 @@ def clean_numbers(
     # A workbook keeps 12% as 0.12, and its CSV as `12%`.
     is_share = not in_percent and not (np.abs(values) > 1).any() and bool((values % 1 > 0).any())
     if is_share and settings.trained and settings.trained.in_percent:
-        doubt = (
+        doubt = Doubt(
+            name,
             f"`{name}` held percentages such as `12%` in training, but here it has only numbers "
-            "up to 1, which may be shares. Write them as text with a `%` sign."
+            "up to 1, which may be shares. Write them as text with a `%` sign.",
         )
     reading = ColumnReading(kind="number", in_percent=in_percent, is_share=is_share)
     return Cleaned(Column(name, "number", values, doubt=doubt), reading, notes)
@@ -114,24 +116,22 @@ def clean_numbers(
 
 def _odd_cells_doubt(
     name: str, kind: Kind, what: str, settings: Settings, is_most: bool
-) -> str | None:
-    if settings.trained and settings.trained.kind == kind:
-        return (
-            f"`{name}` held {kind}s in training, but here it has {what}. "
-            "Correct such cells, or leave them empty."
-        )
-    if is_most and (settings.kind or settings.format):
-        return (
-            f"`{name}` has {what}. That is most of its cells, so choose another kind or format "
-            "in the project's `data.kinds` or `data.formats`, or on the Data page."
-        )
-    if settings.kind:
+) -> Doubt | None:
+    if settings.kind and not is_most:
         return None
-    return (
-        f"`{name}` holds {kind}s, but has {what}. Correct the file, or set the column's kind in "
-        f"the project's `data.kinds` or on the Data page: `{kind}` reads such cells as missing, "
-        "and `category` reads every cell as a name."
+    if settings.trained and settings.trained.kind == kind:
+        sentence = f"`{name}` held {kind}s in training, but here it has {what}. Correct such cells"
+        if is_most:
+            return Doubt(name, f"{sentence}, or leave them empty.")
+        return Doubt(name, f"{sentence}, or read it as `{kind}` to count them as missing.", (kind,))
+    if is_most and (settings.kind or settings.format):
+        advice = "That is most of its cells, so choose another kind or format."
+        return Doubt(name, f"`{name}` has {what}. {advice}", ("category",))
+    sentence = (
+        f"`{name}` holds {kind}s, but has {what}. Read it as `{kind}` to count such cells as "
+        "missing, or as `category` to take every cell for a name (`data.kinds` in the project)."
     )
+    return Doubt(name, sentence, (kind, "category"))
 
 
 def _currency_signs(cells: Cells) -> list[str]:
@@ -145,14 +145,15 @@ def _two_way(found: Candidate) -> Array:
     return (one != other) & fits_any(found.values)
 
 
-def _format_doubt(name: str, found: Candidate) -> str | None:
+def _format_doubt(name: str, found: Candidate) -> Doubt | None:
     if not (unclear := _two_way(found)).any():
         return None
-    return (
+    sentence = (
         f"`{name}` has {found.kind}s that can be read in two ways, such as "
-        f"{found.cells.first(unclear)}. Set its format to {listed(found.values, 'or')} in the "
-        "project's `data.formats` or on the Data page."
+        f"{found.cells.first(unclear)}. Read it as {listed(found.values, 'or')} (`data.formats` "
+        "in the project)."
     )
+    return Doubt(name, sentence, tuple(found.values))
 
 
 def _missing_note(name: str, cells: Cells, missing: Array) -> list[str]:

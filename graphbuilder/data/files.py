@@ -140,6 +140,8 @@ def _zip_sheet(content: bytes, choices: Choices, like: Reading | None) -> Sheet:
         return workbook_sheet(content, choices.sheet, like)
     if "[Content_Types].xml" in names:
         raise GraphbuilderError(f"it is an Office document, but no workbook. {SAVE_AS_CSV}")
+    if "model.weights.h5" in names:
+        raise GraphbuilderError("it is a Keras model. Import it as a saved model.")
     if all(name.endswith(".npy") for name in names):
         return npz_sheet(content, like)
     return _folder_sheet(archive, names, choices, like)

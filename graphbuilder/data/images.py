@@ -72,3 +72,8 @@ def _pixels(image: Image.Image, shape: Shape) -> Array:
         image = Image.alpha_composite(paper, image.convert("RGBA"))
     image = image.convert("L" if channels == 1 else "RGB")
     return np.asarray(image.resize((width, height), Image.Resampling.BILINEAR)).reshape(shape)
+
+
+def is_picture(values: Array) -> bool:
+    """Whether one row's array can be shown as it is."""
+    return values.dtype == np.uint8 and values.ndim > 1 and values.shape[2:] in ((), (1,), (3,))

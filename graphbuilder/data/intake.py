@@ -33,6 +33,16 @@ def with_sheet(project: Project, sheet: str) -> Project:
     return change_data(project, sheet=sheet, **_that_fit(data, table))
 
 
+def with_image_side(project: Project, axis: int, pixels: int) -> Project:
+    """The project with another height (0) or width (1). A size past the limit is refused."""
+    data = project.data or Data()
+    readings = load_dataset(data).table.reading.columns.values()
+    size = list(next(reading.shape for reading in readings if reading.shape)[:2])
+    size[axis] = pixels
+    load_dataset(data := data.changed(image_size=size))
+    return project.changed(data=data)
+
+
 def _that_fit(data: Data, table: Table) -> dict[str, object]:
     return {
         choice: {

@@ -3,11 +3,12 @@
 from typing import TypedDict
 
 import numpy as np
-import pandas as pd
 
-from graphbuilder.data.table import Array, Column, ColumnKind, Table, number_name
+from graphbuilder.data.spoilers import Spoiler, spoilers
+from graphbuilder.data.table import Array, Column, ColumnKind, Table, date_name
 
 EXAMPLES = 3
+BARS = 16
 
 
 class ColumnOverview(TypedDict):
@@ -17,6 +18,7 @@ class ColumnOverview(TypedDict):
     distinct: int
     examples: list[str]
     doubt: str | None
+    warning: str | None
 
 
 class Overview(TypedDict):
@@ -26,8 +28,37 @@ class Overview(TypedDict):
 
 
 def overview(table: Table) -> Overview:
-    columns = [_column_overview(column) for column in table.columns.values()]
+    warnings = spoilers(table)
+    columns = [_column_overview(c, warnings.get(c.name)) for c in table.columns.values()]
     return {"rows": table.rows, "columns": columns, "notes": list(table.notes)}
+
+
+def distribution(column: Column) -> list[tuple[str, int]]:
+    """A label and a count for each bar: ranges of values, the commonest names, or text lengths."""
+    if column.kind == "array" or column.missing.all():
+        return []
+    if column.kind == "category":
+        codes = column.labels[0]
+        counts = np.bincount(codes[codes >= 0])
+        commonest = np.argsort(-counts, kind="stable")[:BARS]
+        rows = [int((codes == code).argmax()) for code in commonest]
+        return list(zip(column.cells_at(np.array(rows)), counts[commonest].tolist(), strict=True))
+    values = column.values[~column.missing]
+    if column.kind == "text":
+        values = np.array([cell.count(" ") + 1 for cell in values])
+
+    def label(value: float) -> str:
+        if column.kind == "date":
+            return date_name(value)[:10]
+        number = f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+        return f"{number} words" if column.kind == "text" else number
+
+    places, counts = np.unique(values, return_counts=True)
+    if len(places) > BARS:
+        # Each bar holds the values that are nearest to its place.
+        places = np.linspace(places[0], places[-1], BARS)
+        counts = np.bincount(np.searchsorted(places[1:] / 2 + places[:-1] / 2, values))
+    return list(zip(map(label, places), counts.tolist(), strict=True))
 
 
 def _first_of_each(values: Array, count: int) -> list[int]:
@@ -40,25 +71,21 @@ def _first_of_each(values: Array, count: int) -> list[int]:
     return list(firsts.values())
 
 
-def _column_overview(column: Column) -> ColumnOverview:
-    present = np.flatnonzero(~column.missing)
+def examples(column: Column) -> list[str]:
     if column.kind == "array":
-        distinct = len({hash(column.values[row].tobytes()) for row in present})
-        examples = [f"{'×'.join(map(str, column.values.shape[1:]))} {column.values.dtype}"]
-    else:
-        values = column.values[present]
-        # Sorting is the faster way to count numbers, and hashing to count names.
-        distinct = len(np.unique(values) if column.is_numeric else pd.unique(values))
-        rows = present[_first_of_each(values, min(distinct, EXAMPLES))]
-        if column.spelt is None and column.is_numeric:
-            examples = [number_name(value) for value in column.values[rows]]
-        else:
-            examples = column.cells.iloc[rows].tolist()
+        return [f"{'×'.join(map(str, column.values.shape[1:]))} {column.values.dtype}"]
+    present = np.flatnonzero(~column.missing)
+    rows = present[_first_of_each(column.values[present], min(column.distinct, EXAMPLES))]
+    return column.cells_at(rows)
+
+
+def _column_overview(column: Column, warning: Spoiler | None) -> ColumnOverview:
     return {
         "name": column.name,
         "kind": column.kind,
-        "missing": len(column.values) - len(present),
-        "distinct": distinct,
-        "examples": examples,
-        "doubt": column.doubt,
+        "missing": int(column.missing.sum()),
+        "distinct": column.distinct,
+        "examples": examples(column),
+        "doubt": column.doubt.sentence if column.doubt else None,
+        "warning": str(warning) if warning else None,
     }

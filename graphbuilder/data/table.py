@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
+from graphbuilder.data.doubts import Doubt, DoubtError
 from graphbuilder.errors import GraphbuilderError, suggestion
 from graphbuilder.project.schema import CellFormat, Kind, Value
 
@@ -50,9 +51,8 @@ class Column:
     Arrays: numbers of any type, with two or more dimensions."""
     spelt: "pd.Series[str] | None" = None
     """The cells as the file has them, with "" for an empty one. None where no text was read."""
-    doubt: str | None = None
-    """Why the values cannot be trusted (03/04/2025 throughout), and how to settle it.
-    A doubt stops only work that uses this column."""
+    doubt: Doubt | None = None
+    """It stops only work that uses this column."""
     class_count: int = 0
     """For a column of class numbers from 0: how many there are, though some may be in no row."""
 
@@ -71,6 +71,14 @@ class Column:
         if self.kind == "array":
             return np.asarray(~np.isfinite(self.values).reshape(len(self.values), -1).all(axis=1))
         return np.isnan(self.values) if self.is_numeric else self.values == ""
+
+    @cached_property
+    def distinct(self) -> int:
+        values = self.values[~self.missing]
+        if self.kind == "array":
+            return len({hash(row.tobytes()) for row in values})
+        # Sorting is the faster way to count numbers, and hashing to count names.
+        return len(np.unique(values) if self.is_numeric else pd.unique(values))
 
     @cached_property
     def labels(self) -> tuple[Array, list[str]]:
@@ -92,6 +100,13 @@ class Column:
             return self.spelt
         codes, names = self.labels
         return pd.Series(np.array([*names, ""], dtype=object)[codes], dtype="str")
+
+    def cells_at(self, rows: Array) -> list[str]:
+        """A few of `cells`, without the cost of spelling out all the others."""
+        if self.spelt is not None or not self.is_numeric:
+            return self.cells.iloc[rows].tolist()
+        name = date_name if self.kind == "date" else number_name
+        return ["" if np.isnan(value) else name(value) for value in self.values[rows]]
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -130,7 +145,7 @@ class Table:
                 f"The data has no column `{name}`. {suggestion(name, self.columns)}"
             )
         if doubt := self.columns[name].doubt:
-            raise GraphbuilderError(doubt)
+            raise DoubtError(doubt)
         return self.columns[name]
 
     def with_column(self, column: Column) -> "Table":
@@ -144,3 +159,7 @@ def fold(cell: str) -> str:
 
 def number_name(number: float) -> str:
     return str(int(number)) if float(number).is_integer() else repr(float(number))
+
+
+def date_name(days: float) -> str:
+    return str(np.datetime64(round(days * 86400), "s")).replace("T", " ").removesuffix(" 00:00:00")

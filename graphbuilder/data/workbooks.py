@@ -6,8 +6,15 @@ from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+)
 
+from graphbuilder.data.cells import shortened
 from graphbuilder.data.delimited import NO_SEPARATOR, Grid
 from graphbuilder.data.layout import find_table
 from graphbuilder.data.limits import check_size
@@ -24,8 +31,8 @@ def workbook_sheet(content: bytes, wanted: str | None, like: Reading | None) -> 
         raise GraphbuilderError("it has a password. Save a copy without one.") from error
     except CalamineError as error:
         raise GraphbuilderError(
-            "it is a damaged workbook, or an Office document of another kind. Save the table "
-            "as an .xlsx or a CSV file."
+            f"it does not open as a workbook ({shortened(str(error), 100)}). Copy the table into "
+            "a new workbook, or save it as a CSV file."
         ) from error
 
     def merit(name: str) -> tuple[bool, bool, int]:
@@ -50,7 +57,7 @@ def _tables(book: CalamineWorkbook, wanted: str | None, like: Reading | None) ->
         )
     tables, refusals = {}, []
     for name in book.sheet_names if wanted is None else [wanted]:
-        if (worksheet := book.get_sheet_by_name(name)).height:
+        if (worksheet := _worksheet(book, name)).height:
             grid = _grid(worksheet)
             try:
                 tables[name] = find_table(grid, like)
@@ -60,6 +67,13 @@ def _tables(book: CalamineWorkbook, wanted: str | None, like: Reading | None) ->
         empty = "it is empty." if wanted is None else f"its sheet `{wanted}` is empty."
         raise GraphbuilderError(refusals[0] if refusals else empty)
     return tables
+
+
+def _worksheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _grid(worksheet: CalamineSheet) -> Grid:

@@ -1,5 +1,6 @@
 """A project as the Keras script that a teacher would write. It never imports graphbuilder."""
 
+import builtins
 import keyword
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +9,13 @@ import black
 
 from graphbuilder.network.calls import Call, arguments_for, construction, written
 from graphbuilder.network.compiling import loss_call, metric_calls, optimizer_call, plateau_call
-from graphbuilder.network.heads import Numbers
+from graphbuilder.network.heads import Classes, Numbers
 from graphbuilder.network.layers import INPUT, LAYERS, NORMALIZATION
 from graphbuilder.network.masks import mask_arguments, mask_call
 from graphbuilder.network.survey import Survey
 from graphbuilder.project.graph import Graph
 
-RESERVED = ("keras", "layers")
+RESERVED = ("keras", "layers", *dir(builtins))
 
 
 @dataclass(frozen=True)
@@ -155,9 +156,13 @@ def _main(survey: Survey) -> Iterator[str]:
         yield "    load_weights(model)"
     yield f'    {_data_names(survey)} = load(model, "train")\n'
     for name, target in targets.items():
+        if target.towers:
+            yield f"    # Each tower of {name} learns the target. Predict by their mean."
         if isinstance(target, Numbers) and (target.shift, target.scale) != ((0,), (1,)):
             scale, shift = (_rounded(part) for part in (target.scale, target.shift))
             yield f"    # In its own units, {name} is the output * {scale} + {shift}."
+        elif isinstance(target, Classes) and target.columns:
+            yield f"    # {name} gives {_classes_told(target)}."
     if training.schedule == "cosine":
         rows = f"len(y[{written(min(heads))}])"
         yield f"    steps = {training.epochs} * int(np.ceil({rows} / {training.batch_size}))"
@@ -173,7 +178,8 @@ def _main(survey: Survey) -> Iterator[str]:
     yield f"    model.fit(x, y, {'sample_weight=weights,' if _is_weighted(survey) else ''}"
     yield '        validation_data=load(model, "validation"),'
     yield f"        epochs={training.epochs}, batch_size={training.batch_size},"
-    callbacks = [plateau_call(training)]
+    averaging = Call("callbacks.SwapEMAWeights", (), {"swap_on_epoch": True})
+    callbacks = [averaging if training.ema_momentum else None, plateau_call(training)]
     if training.patience is not None:
         options = {"patience": training.patience, "restore_best_weights": True}
         callbacks.append(Call("callbacks.EarlyStopping", (), options))
@@ -189,6 +195,12 @@ def _main(survey: Survey) -> Iterator[str]:
 
 def _code(call: Call) -> _Code:
     return _Code(written(call))
+
+
+def _classes_told(target: Classes) -> str:
+    if target.form == "binary":
+        return f"a score for the class {target.classes[target.positive or 0]!r}"
+    return f"a score for each class, in this order: {list(target.classes)!r}"
 
 
 def _rounded(values: tuple[float, ...]) -> str:

@@ -69,6 +69,11 @@ def _check(path: Path, config: dict[str, Any]) -> None:
             f"`{path.name}` holds a `{config['class_name']}`, which has no graph to draw. "
             "Only Functional and Sequential models have one."
         )
+    if config.get("config", {}).get("name") == "predictor" and unknown:
+        raise GraphbuilderError(
+            f"`{path.name}` is a run's model with its encodings, which cannot be drawn. "
+            "Import the run's `network.keras`, or open its `project.json`."
+        )
     if unknown:
         names = sorted(set(map(_name, unknown)))
         raise GraphbuilderError(

@@ -4,6 +4,8 @@ They fill in what a person would choose next, and never change what that person 
 """
 
 import re
+from collections.abc import Iterable
+from unicodedata import combining, normalize
 
 import numpy as np
 from pydantic import JsonValue
@@ -17,6 +19,10 @@ from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Head, Project, Split
 
 MOST_CLASS_CODES = 10
+AMOUNTS = re.compile(
+    r"(?i)rating|score|stars?\b|count(?!r|y)|(^|[\W_])(n|num|number|qty|quantity)([\W_]|$)"
+)
+CLASSES = re.compile(r"(?i)(^|[\W_])(class|label|category|type|species|intent)(_?id)?$")
 SYNTHETIC_CLASSES = 3
 
 
@@ -31,6 +37,7 @@ def attach_head(
     else:
         loss = suited_loss(table[target[0]])
     head = Head(node=name, target=target, loss=loss.name, weight=earlier.weight if earlier else 1)
+    head = head.changed(towers=bool(earlier and earlier.towers))
     if earlier and (chosen := known_loss(earlier.loss)) and chosen.task == loss.task:
         loss, head = (
             chosen,
@@ -49,15 +56,17 @@ def attach_copy(project: Project, name: str, original: str) -> Project:
 
 def name_for(project: Project, name: str, target: tuple[str, ...]) -> str:
     """Predictions bear a head's name, so one that nobody chose gives way to its target's."""
-
-    def stem(columns: tuple[str, ...]) -> str:
-        return re.sub(r"[^a-z0-9]+", "_", " ".join(columns).lower()).strip("_")[:30]
-
     head, kind = project.head(name), Graph(project).owner(name).type or ""
-    unchosen = (kind.lower(), stem(head.target) if head else "")
-    if not stem(target) or stem(target) == name or re.sub(r"_\d+$", "", name) not in unchosen:
+    unchosen, stem = (kind.lower(), stem_of(head.target) if head else ""), stem_of(target)
+    if not stem or stem == name or re.sub(r"_\d+$", "", name) not in unchosen:
         return name
-    return edits.free_id(project, stem(target))
+    return edits.free_id(project, stem)
+
+
+def stem_of(columns: Iterable[str]) -> str:
+    """What columns' names leave of themselves in a node's name. It may be nothing."""
+    letters = (c for c in normalize("NFKD", " ".join(columns).casefold()) if not combining(c))
+    return re.sub(r"[^a-z0-9]+", "_", "".join(letters)).strip("_")[:30]
 
 
 def pinning_split(project: Project, table: Table | None) -> edits.Edit:
@@ -65,12 +74,16 @@ def pinning_split(project: Project, table: Table | None) -> edits.Edit:
 
     Unless someone has chosen one, it is stratified by the first class target.
     """
-    targets = (h.target[0] for h in project.heads if h.target and find_loss(h.loss).classes)
-    stratify = next((name for name in targets if table and table[name].kind != "array"), None)
+    aimed = (head for head in project.heads if head.target)
+    stratify = table and stratifier((table[h.target[0]], find_loss(h.loss)) for h in aimed)
     split = (project.data and project.data.split) or Split(stratify=stratify)
     return lambda other: (
         edits.change_data(other, split=split) if other.data and not other.data.split else other
     )
+
+
+def stratifier(targets: Iterable[tuple[Column, Loss]]) -> str | None:
+    return next((c.name for c, loss in targets if loss.classes and c.kind != "array"), None)
 
 
 def loss_after(ending: str) -> Loss:
@@ -96,11 +109,13 @@ def suited_loss(column: Column) -> Loss:
 
 
 def _are_class_codes(column: Column) -> bool:
-    """A few whole numbers that count from 0 or 1, as in a column of digits or ticket classes."""
+    """Whole numbers that count from 0 or 1, as in a column of digits, unless its name says more."""
     values = np.unique(column.values[~column.missing])
-    if not 2 < len(values) <= MOST_CLASS_CODES:
+    if len(values) <= 2 or (values % 1).any() or AMOUNTS.search(column.name):
         return False
-    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    if CLASSES.search(column.name) and len(values) < len(column.values) / 5:
+        return True
+    return len(values) <= MOST_CLASS_CODES and values[0] in (0, 1) and np.ptp(values) < len(values)
 
 
 def change_loss(project: Project, name: str, loss: str) -> Project:

@@ -7,7 +7,7 @@ from graphbuilder.data.dataset import Dataset
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.calls import Arguments
 from graphbuilder.network.encodings import Encoding, Ids, Raw
-from graphbuilder.network.flow import layer_type, origins, readers
+from graphbuilder.network.flow import KEEPING, layer_type, origins, readers
 from graphbuilder.network.heads import AnyTarget
 from graphbuilder.network.layers import DENSE, EMBEDDING, INPUT, LAYERS
 from graphbuilder.network.setting import LARGEST
@@ -119,4 +119,16 @@ class Blanks:
                 raise GraphbuilderError(
                     f"`{name}` gives ids, which `{reader}` would take for amounts. Put an "
                     f"Embedding after `{name}`, or choose another encoding."
+                )
+
+    def check_pixels_are_scaled_once(self, name: str) -> None:
+        encoding = self.encodings.get(name)
+        if not isinstance(encoding, Raw) or encoding.brightest != 255:
+            return
+        for reader in sorted(readers(self.graph, name, KEEPING)):
+            scale = self.graph.owner(reader).params.get("scale")
+            if isinstance(scale, float) and 0 < scale < 0.01:
+                raise GraphbuilderError(
+                    f"`{name}` gives pixels from 0 to 1, which `{reader}` would scale down again. "
+                    f"Set the encoding of `{name}` to `raw`."
                 )

@@ -30,6 +30,8 @@ def optimizer_call(training: Training, steps: object) -> Call:
         rate = Call("optimizers.schedules.CosineDecay", (rate, steps))
     options = training.model_dump(include={"momentum", "weight_decay", "clipnorm", "clipvalue"})
     options = {name: value for name, value in options.items() if value is not None}
+    if training.ema_momentum:
+        options |= {"use_ema": True, "ema_momentum": training.ema_momentum}
     keras_class = find_optimizer(training.optimizer).keras_class
     return Call(f"optimizers.{keras_class}", (), {"learning_rate": rate, **options})
 
@@ -44,7 +46,7 @@ def metric_calls(head: Head, target: AnyTarget) -> list[Call]:
     """The network answers in training units, so it gets a metric only where Keras's own gives
     the report's figure. The MAE of a standardised target, for one, would not."""
     wanted = dict.fromkeys(map(find_metric, [target.main_metric, *head.metrics]))
-    plain = (metric for metric in wanted if not metric.options)
+    plain = (metric for metric in wanted if not metric.options and not target.towers)
     return [call for metric in plain if (call := _in_training_units(metric, target))]
 
 

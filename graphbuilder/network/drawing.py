@@ -12,7 +12,7 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.flow import layer_type
 from graphbuilder.network.layers import EMBEDDING, INPUT, LAYERS, unknown_type
 from graphbuilder.project import edits
-from graphbuilder.project.graph import Graph, reached
+from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import UNWIRED, Node, Position, Project
 
 
@@ -70,8 +70,12 @@ def absentees(project: Project) -> set[str]:
 
 def cut_below(project: Project, name: str) -> Project:
     """Remove all that is computed from a node, as when a trained model gets a new top."""
-    consumers = Graph(project).consumers
-    return erase(project, reached(consumers[name], consumers.__getitem__) - {name})
+    return erase(project, Graph(project).downstream([name]) - {name})
+
+
+def start_afresh(project: Project) -> Project:
+    """Drop the earlier weights. What was frozen to keep them must now learn."""
+    return freeze(edits.start_from(project, None), (node.id for node in project.nodes), False)
 
 
 def freeze(project: Project, names: Iterable[str], frozen: bool) -> Project:

@@ -13,10 +13,13 @@ from keras import ops
 from graphbuilder.data.table import Array, Column, Table
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.feed import Feed, Tensor, stacked
+from graphbuilder.network.quantiles import Ramps
 from graphbuilder.network.words import Tags, Words
 from graphbuilder.project.schema import Value
 
 YEAR, WEEK, DAY = 365.2425, 7.0, 1.0
+FARTHEST = 1e15
+"""A scaled number's square must still fit a float32."""
 
 
 class Number(Value):
@@ -27,6 +30,20 @@ class Number(Value):
     """One over the standard deviation. Zero for a constant, whose weights learn nothing."""
     cycles: tuple[float, ...] = ()
     """For a date: the periods, in days, that each add a sine and a cosine."""
+    flags_gaps: bool = False
+    """Whether it adds a 1 where it is missing."""
+
+    @classmethod
+    def fit_robustly(cls, column: Column, training: Array) -> "Number":
+        """By the median and the quartiles, which outliers do not move."""
+        number, gaps = cls.fit(column, training), column.missing[training]
+        values = column.values[training][~gaps]
+        low, high = np.quantile(values, (0, 1) if column.distinct == 2 else (0.25, 0.75))
+        factor = 1.3 / (high - low) if high - low > 1e-30 else number.factor
+        return number.changed(mean=number.fill, factor=factor, flags_gaps=bool(gaps.any()))
+
+    def scaled(self, values: Array) -> Array:
+        return np.clip((values - self.mean) * self.factor, -FARTHEST, FARTHEST)
 
     @classmethod
     def fit(cls, column: Column, training: Array) -> "Number":
@@ -62,11 +79,12 @@ class Category(Value):
 
 
 class Features(Value):
-    """One float vector: the numbers and dates' trends, the dates' cycles, then the categories."""
+    """One float vector: numbers and dates' trends, ramps, cycles and gaps, then categories."""
 
-    encoding: Literal["features"] = "features"
+    encoding: Literal["features", "quantiles"] = "features"
     numbers: tuple[Number, ...]
     categories: tuple[Category, ...]
+    ramps: Ramps | None = None
     dtype: str = "float32"
 
     @classmethod
@@ -76,20 +94,29 @@ class Features(Value):
             categories=tuple(Category.fit(c, training) for c in columns if not c.is_numeric),
         )
 
+    @classmethod
+    def fit_quantiles(cls, columns: list[Column], training: Array, bins: int) -> "Features":
+        numbers = {c: Number.fit_robustly(c, training) for c in columns if c.is_numeric}
+        scaled = [n.scaled(c.values[training & ~c.missing]) for c, n in numbers.items()]
+        return cls.fit([c for c in columns if c not in numbers], training).changed(
+            encoding="quantiles", numbers=tuple(numbers.values()), ramps=Ramps.fit(scaled, bins)
+        )
+
     @staticmethod
     def check(column: Column) -> None:
         if column.kind == "array":
             raise GraphbuilderError(f"`{column.name}` is an array. Use `raw` or `pixels`.")
         if column.kind == "text":
             raise GraphbuilderError(
-                f"`{column.name}` is free text, which `features` cannot encode. Give it an Input "
+                f"`{column.name}` is free text, which this encoding cannot take. Give it an Input "
                 "with the `text` encoding, or set its kind to category if it holds names."
             )
 
     @property
     def shape(self) -> tuple[int, ...]:
-        numbers = sum(1 + 2 * len(number.cycles) for number in self.numbers)
-        return (numbers + sum(category.width for category in self.categories),)
+        numbers = sum(1 + 2 * len(number.cycles) + number.flags_gaps for number in self.numbers)
+        ramps = len(self.ramps.columns) if self.ramps else 0
+        return (numbers + ramps + sum(category.width for category in self.categories),)
 
     @property
     def meaning(self) -> object:
@@ -97,6 +124,7 @@ class Features(Value):
         return [
             [(n.column, n.cycles) for n in self.numbers],
             [(c.column, c.names) for c in self.categories],
+            self.ramps and self.ramps.bins,
         ]
 
     def compact(self, feed: Feed) -> list[Tensor]:
@@ -110,17 +138,23 @@ class Features(Value):
         # All in float64, or a column such as 1,700,000,123 would lose its detail.
         fill, mean, factor = np.array([(n.fill, n.mean, n.factor) for n in self.numbers]).T
         values = ops.stack([feed.numbers(number.column) for number in self.numbers], axis=1)
-        values = ops.where(ops.isfinite(values), values, fill)
-        parts = [ops.multiply(ops.subtract(values, mean), factor)]
+        known = ops.isfinite(values)
+        values = ops.where(known, values, fill)
+        scaled = ops.multiply(ops.subtract(values, mean), factor)
+        parts = [ops.clip(scaled, -FARTHEST, FARTHEST) if self.ramps else scaled]
         for place, number in enumerate(self.numbers):
             if number.cycles:
                 date = ops.take(values, np.array([place]), axis=1)
                 angles = ops.multiply(date, tau / np.array(number.cycles))
                 parts += [ops.sin(angles), ops.cos(angles)]
+        if flagged := [place for place, number in enumerate(self.numbers) if number.flags_gaps]:
+            parts.append(1 - ops.take(ops.cast(known, "float64"), np.array(flagged), axis=1))
         return ops.cast(_joined(parts), "float32")
 
     def widen(self, compact: list[Tensor]) -> Tensor:
         numbers, indices = (compact[:1], compact[1:]) if self.numbers else ([], compact)
+        if self.ramps and (count := len(self.numbers)):
+            numbers = [*self.ramps.widen(compact[0][:, :count]), compact[0][:, count:]]
         return _joined(
             numbers + [c.widen(i) for c, i in zip(self.categories, indices, strict=True)]
         )
@@ -187,21 +221,24 @@ class Raw(Value):
         return [self.encoding, () if self.is_array else self.columns]
 
     @classmethod
-    def fit(cls, columns: list[Column], dtype: str) -> "Raw":
+    def fit(cls, columns: list[Column], dtype: str, as_image: bool) -> "Raw":
+        """With `as_image`, grey images get the channel axis that layers for images need."""
         arrays = [column for column in columns if column.kind == "array"]
         if arrays and len(columns) > 1:
             raise GraphbuilderError(f"`{arrays[0].name}` is an array, and needs its own Input.")
+        shape = arrays[0].values.shape[1:] if arrays else (len(columns),)
+        adds_channel = as_image and len(shape) == 2
         return cls(
             columns=tuple(column.name for column in columns),
-            shape=arrays[0].values.shape[1:] if arrays else (len(columns),),
+            shape=(*shape, 1) if adds_channel else shape,
+            adds_channel=adds_channel,
             is_array=bool(arrays),
             dtype=dtype,
         )
 
     @classmethod
     def fit_pixels(cls, columns: list[Column], training: Array, as_image: bool) -> "Raw":
-        """With `as_image`, grey images get the channel axis that layers for images need."""
-        raw, values = cls.fit(columns, "float32"), stacked(columns)
+        raw, values = cls.fit(columns, "float32", as_image), stacked(columns)
         if values.min() < 0:
             raise GraphbuilderError(
                 f"`{columns[0].name}` has negative values, so it does not hold pixels. "
@@ -209,13 +246,7 @@ class Raw(Value):
             )
         brightest = max(1, float(values[training].max()))
         is_bytes = values.dtype == np.uint8 or 127 < brightest < 255
-        adds_channel = as_image and len(raw.shape) == 2
-        return raw.changed(
-            encoding="pixels",
-            brightest=255 if is_bytes else brightest,
-            adds_channel=adds_channel,
-            shape=(*raw.shape, 1) if adds_channel else raw.shape,
-        )
+        return raw.changed(encoding="pixels", brightest=255 if is_bytes else brightest)
 
     @staticmethod
     def check(column: Column) -> None:
@@ -264,6 +295,7 @@ class Raw(Value):
 Encoding = Features | Ids | Words | Tags | Raw
 ENCODINGS: dict[str, type[Encoding]] = {
     "features": Features,
+    "quantiles": Features,
     "ids": Ids,
     "text": Words,
     "tags": Tags,

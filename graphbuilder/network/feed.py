@@ -32,6 +32,10 @@ class Source(Value):
     """For names: the name behind each spelling in the training file. Texts have none."""
     separator: str | None = None
     """For tags, which are split before the model sees them."""
+    span: tuple[float, float] | None = None
+    """For amounts and dates: the least and the greatest in the training rows."""
+    has_gaps: bool = False
+    """Whether it was missing in any training row."""
 
     @classmethod
     def of(cls, column: Column, as_names: bool, borrowed: dict[str, str]) -> "Source":
@@ -59,7 +63,7 @@ class Source(Value):
             return tf.gather(tf.constant(padded), codes + 1)
         if not self.spellings:
             return tf.constant(column.cells.tolist())
-        known = {name: spelling for spelling, name in self.spellings.items()}
+        known = {name: spelling for spelling, name in reversed(self.spellings.items())}
         codes, names = column.labels
         spellings = [known.get(name, column.usual_spelling[name]) for name in names]
         return tf.gather(tf.constant(["", *spellings]), codes + 1)

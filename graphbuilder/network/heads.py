@@ -21,13 +21,30 @@ from graphbuilder.project.schema import Value
 class Target(Value):
     columns: tuple[str, ...] = ()
     shape: tuple[int, ...]
-    """The shape that the node must give for one row."""
+    """The shape that the node must give for one row, or each of its towers."""
+    towers: int = 0
     logits: bool = False
     main_metric: ClassVar[str] = "mae"
 
     @property
     def views(self) -> set[View]:
         return {"values"}
+
+    @property
+    def node_shape(self) -> tuple[int, ...]:
+        return (self.towers, *self.shape) if self.towers else self.shape
+
+    def for_node(self, truth: Tensor) -> Tensor:
+        """What the loss compares the node's output with."""
+        wanted = self.wanted(truth)
+        return ops.stack([wanted] * self.towers, axis=1) if self.towers else wanted
+
+    def of_node(self, output: Tensor) -> Tensor:
+        """The head's answer, given the node's output."""
+        if not self.towers:
+            return self.answer(output)
+        each = self.answer(ops.reshape(output, (-1, *self.shape)))
+        return ops.mean(ops.reshape(each, (-1, self.towers, *each.shape[1:])), axis=1)
 
     def labelled(self, table: Table) -> Array:
         missing = [np.zeros(table.rows, bool), *(table[name].missing for name in self.columns)]

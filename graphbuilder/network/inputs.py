@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from graphbuilder.data.dataset import Dataset
 from graphbuilder.data.table import Column
 from graphbuilder.data.tags import find_separator
 from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
-from graphbuilder.network.encoding_names import MIN_COUNT
+from graphbuilder.network.encoding_names import BINS, MIN_COUNT
 from graphbuilder.network.encodings import ENCODINGS, Encoding, Features, Ids, Raw
 from graphbuilder.network.faults import Faults
 from graphbuilder.network.feed import check_magnitude
@@ -47,14 +48,24 @@ def fit_encodings(graph: Graph, dataset: Dataset, faults: Faults) -> dict[str, E
 
 def _fit_alone(graph: Graph, node: Node, columns: list[Column], dataset: Dataset) -> Encoding:
     if node.encoding == "raw":
-        return Raw.fit(columns, "int32" if embeddings_fed(graph, node.id) else "float32")
+        if embeddings_fed(graph, node.id):
+            return Raw.fit(columns, "int32", as_image=False)
+        return Raw.fit(columns, "float32", _needs_an_image(graph, node.id))
     if node.encoding == "pixels":
         return Raw.fit_pixels(columns, dataset.training, _needs_an_image(graph, node.id))
     if node.encoding == "tags":
         cells = columns[0].cells[dataset.training & ~columns[0].missing]
         separator = node.separator or find_separator(cells)
         return Tags.fit(columns[0], dataset, separator, node.min_count or MIN_COUNT)
+    if node.encoding == "quantiles":
+        return _fit_quantiles(tuple(columns), dataset, node.bins or BINS)
     return Features.fit(columns, dataset.training)
+
+
+# It sorts every column, and an editor asks about the same ones after every edit.
+@lru_cache(maxsize=4)
+def _fit_quantiles(columns: tuple[Column, ...], dataset: Dataset, bins: int) -> Features:
+    return Features.fit_quantiles(list(columns), dataset.training, bins)
 
 
 def _needs_an_image(graph: Graph, name: str) -> bool:

@@ -22,7 +22,11 @@ def check_memory(
     graph, weights, values = wiring.graph, wiring.weights(), wiring.values_per_row()
     slots = max(optimizer.slots for optimizer in OPTIMIZERS.values())
     with suppress(GraphbuilderError):
-        slots = find_optimizer(training.optimizer).slots + bool(training.momentum)
+        slots = (
+            find_optimizer(training.optimizer).slots
+            + bool(training.momentum)
+            + bool(training.ema_momentum)
+        )
     # Weights and slots are held three times (live, last epoch, best epoch), and gradients once.
     if lack := _lack(weights, copies=3 * (1 + slots) + 1):
         name, count = weights.most_common(1)[0]

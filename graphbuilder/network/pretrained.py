@@ -65,8 +65,8 @@ class Index(Value):
             if entry.shapes != [tuple(weight.shape) for weight in layer.weights]:
                 return Start(False, "its size has changed")
             # An imported model's columns are unknown. Only a table's rows surely mean other ids.
-            is_table = layer_type(graph, name) is EMBEDDING
-            if (entry.reads or is_table) and entry.reads != reads(graph, name, encodings):
+            is_table, now = layer_type(graph, name) is EMBEDDING, reads(graph, name, encodings)
+            if ((entry.reads and now) or is_table) and entry.reads != now:
                 return Start(False, "it now reads other names or columns")
             if entry.gives and gives(graph, name, targets) not in (None, entry.gives):
                 return Start(False, "its classes have changed")

@@ -39,7 +39,17 @@ def find_sources(
         sources[name] = Source.of(
             dataset.table[name], name not in calculated, borrowed.get(name, {})
         )
-    return tuple(source for name, source in sorted((sources | own).items()) if name not in made)
+    in_file = (source for name, source in sorted((sources | own).items()) if name not in made)
+    return tuple(_measured(source, dataset) for source in in_file)
+
+
+def _measured(source: Source, dataset: Dataset) -> Source:
+    column = dataset.table[source.column]
+    gaps = column.missing[dataset.training]
+    if column.is_numeric and source.dtype != "string" and not gaps.all():
+        values = column.values[dataset.training][~gaps]
+        source = source.changed(span=(values.min(), values.max()))
+    return source.changed(has_gaps=bool(gaps.any()))
 
 
 def _borrowed_spellings(graph: Graph, dataset: Dataset) -> dict[str, dict[str, str]]:

@@ -12,10 +12,10 @@ from graphbuilder.network.arguments import Blanks, WaitingError
 from graphbuilder.network.calls import Arguments
 from graphbuilder.network.encodings import Encoding, Ids, Raw
 from graphbuilder.network.faults import Faults
-from graphbuilder.network.flow import activation, embeddings_fed, layer_type, live_inputs
+from graphbuilder.network.flow import activation, embeddings_fed, is_frozen, layer_type, live_inputs
 from graphbuilder.network.heads import AnyTarget
 from graphbuilder.network.inputs import fit_encodings
-from graphbuilder.network.layers import EMBEDDING
+from graphbuilder.network.layers import EMBEDDING, NORMALIZATION
 from graphbuilder.network.losses import find_loss
 from graphbuilder.network.masks import averaged_paddings
 from graphbuilder.network.memory import check_memory
@@ -69,6 +69,7 @@ class Survey:
         if self._earlier:
             layers = self.wiring.live_layers()
             self.starts = self._earlier.starts(self.graph, layers, self.encodings, self.targets)
+        self._check_frozen_layers_have_learned()
         self._check_means_have_steps()
         self._check_something_learns()
 
@@ -106,6 +107,7 @@ class Survey:
             ready = all(source in self.wiring.tensors for source in self.graph.sources[name])
             with suppress(WaitingError), self.faults.blaming(name):
                 blanks.check_ids_are_looked_up(name)
+                blanks.check_pixels_are_scaled_once(name)
                 if kind is EMBEDDING and ready:
                     blanks.check_ids_reach(name)
                 with self.faults.blaming(owner):
@@ -136,6 +138,7 @@ class Survey:
                 f"`{head.node}` gives {per_row(found)} for each row, but its head needs a fixed "
                 "number. Give its Input a fixed shape."
             )
+        towers, found = targets.split_towers(head, found)
         if (name := head.reconstructs) is not None:
             if name in self.wiring.tensors:
                 self.targets[head.node] = fit_reconstruction(
@@ -144,10 +147,21 @@ class Survey:
         elif self.project.data is None:
             self.targets[head.node] = targets.imagine_target(head, loss, found, ending)
         if target := self.targets.get(head.node):
+            self.targets[head.node] = target.changed(towers=towers)
             targets.check_shape(head, target, found, ending)
             targets.check_metrics(head, target)
             targets.check_class_weight(head, target)
             targets.check_name(head.node, self.targets)
+
+    def _check_frozen_layers_have_learned(self) -> None:
+        for name, start in self.starts.items():
+            is_measured = layer_type(self.graph, name) is NORMALIZATION
+            if not start.kept and is_frozen(self.graph, name) and not is_measured:
+                self.faults.add(
+                    name,
+                    f"`{name}` is frozen, but starts afresh, as {start.reason}. Its weights would "
+                    "stay random. Turn `trainable` on, under More settings.",
+                )
 
     def _check_means_have_steps(self) -> None:
         for name, maker, padding in averaged_paddings(self.graph):

@@ -58,9 +58,8 @@ def synthesize(project: Project, arguments: dict[str, Arguments]) -> tuple[Proje
     for name in graph.heads:
         if (head := project.head(name)) and head.reconstructs is None:
             loss = find_loss(head.loss)
-            made = _target_columns(
-                name, _answers(outputs[name], loss, activation(graph, name), random)
-            )
+            output = outputs[name][:, 0] if head.towers else outputs[name]
+            made = _target_columns(name, _answers(output, loss, activation(graph, name), random))
             if loss.task == "several classes":
                 made = [replace(made[0], class_count=outputs[name].shape[-1])]
             target = [column.name for column in made]

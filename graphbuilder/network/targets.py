@@ -236,6 +236,20 @@ def imagine_target(head: Head, loss: Loss, shape: tuple[int, ...], activation: s
     return classes
 
 
+def split_towers(head: Head, found: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
+    """How many towers the node has, and the shape of each."""
+    if not head.towers:
+        return 0, found
+    if head.reconstructs is not None:
+        raise GraphbuilderError(f"`{head.node}` reconstructs, so it cannot have `towers`.")
+    if len(found) < 2:
+        raise GraphbuilderError(
+            f"`{head.node}` averages towers, but gives only {per_row(found)} for each row. Put a "
+            "Reshape to (towers, units) before it, or turn `towers` off."
+        )
+    return found[0], found[1:]
+
+
 def check_shape(head: Head, target: AnyTarget, found: Shape, activation: str) -> None:
     """Keras lets an output broadcast against its target, and the loss then means nothing."""
     gives = f"`{head.node}` gives {per_row(found)} for each row"
@@ -247,14 +261,17 @@ def check_shape(head: Head, target: AnyTarget, found: Shape, activation: str) ->
             )
     elif found != target.shape:
         if len(found) > len(target.shape):
-            advice = "Put a Flatten after the node where the extra axis first appears."
+            advice = (
+                "Put a Flatten or a global pooling in front of the Dense layers that lead here, "
+                "or after a recurrent layer, turn `return_sequences` off."
+            )
         elif found[:-1] != target.shape[:-1]:
             advice = "Keep its steps or pixels, with `return_sequences` or `same` padding."
         else:
             advice = (
                 f"End in a Dense with {counted(target.shape[-1], 'unit')}, or with none stated."
             )
-        what = listed(target.columns) or "its target"
+        what = f"its target {listed(target.columns)}".strip()
         reason = ", one per class" if isinstance(target, Classes) and target.shape[0] > 1 else ""
         raise GraphbuilderError(
             f"{gives}, but {what} needs {per_row(target.shape)}{reason}. {advice}"

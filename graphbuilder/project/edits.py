@@ -173,6 +173,10 @@ def set_column(project: Project, choice: str, column: str, value: str | None) ->
     return change_data(project, **{choice: {k: v for k, v in entries.items() if v is not None}})
 
 
+def read_as(project: Project, column: str, answer: str) -> Project:
+    return project.changed(data=(project.data or Data()).reading_as({column: answer}))
+
+
 def add_derived(project: Project, column: Derived) -> Project:
     return change_data(project, derived=[*(project.data or Data()).derived, column])
 

@@ -98,6 +98,12 @@ def save_project(project: Project, path: Path) -> None:
     write_text(path, project_json(project))
 
 
+def save_beside(project: Project, path: Path) -> None:
+    """With relative paths to its files, so that they can all move together."""
+    folder = path.resolve().parent
+    save_project(project.relocated(lambda s: os.path.relpath(Path(s.file).resolve(), folder)), path)
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")

@@ -42,6 +42,10 @@ class Graph:
         """`names` and everything that feeds them."""
         return reached(names, self.sources.__getitem__)
 
+    def downstream(self, names: Iterable[str]) -> set[str]:
+        """`names` and everything that is computed from them."""
+        return reached(names, self.consumers.__getitem__)
+
     @cached_property
     def live(self) -> set[str]:
         """The nodes that belong to the model. While there is no head, all do."""

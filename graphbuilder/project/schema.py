@@ -5,12 +5,12 @@ that the checks can point at the node and no drawing is lost.
 """
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
-from graphbuilder.errors import GraphbuilderError, listed
+from graphbuilder.errors import GraphbuilderError, listed, suggestion
 
 FORMAT = 1
 NODE_ID = r"[A-Za-z0-9_]+"
@@ -19,6 +19,10 @@ UNWIRED = ""
 
 Kind = Literal["number", "category", "text", "date"]
 CellFormat = Literal["day first", "month first", "decimal point", "decimal comma"]
+FORMATS: dict[str, tuple[CellFormat, ...]] = {
+    "number": ("decimal point", "decimal comma"),
+    "date": ("day first", "month first"),
+}
 Schedule = Literal["cosine", "plateau"]
 Operator = Literal["+", "-", "*", "/", ">", ">=", "<", "<=", "=="]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
@@ -90,6 +94,17 @@ class Choices(Value):
     kinds: dict[str, Kind] = {}
     formats: dict[str, CellFormat] = {}
 
+    def reading_as(self, answers: Mapping[str, str]) -> Self:
+        """With a kind or a format for each of these columns."""
+        kinds, formats = get_args(Kind), get_args(CellFormat)
+        if odd := [answer for answer in answers.values() if answer not in kinds + formats]:
+            advice = suggestion(odd[0], kinds + formats)
+            raise GraphbuilderError(f"A column cannot be read as `{odd[0]}`. {advice}")
+        return self.changed(
+            kinds=self.kinds | {name: a for name, a in answers.items() if a in kinds},
+            formats=self.formats | {name: a for name, a in answers.items() if a in formats},
+        )
+
 
 class Data(Choices, Stored):
     derived: tuple[Derived, ...] = ()
@@ -116,6 +131,7 @@ class Node(Value):
     inputs: Names = ()
     columns: Names = ()
     encoding: str = "features"
+    bins: Annotated[int, Field(ge=1, le=1000)] | None = None
     min_count: Count | None = None
     length: Annotated[int, Field(ge=1, le=100_000)] | None = None
     separator: Annotated[str, Field(min_length=1)] | None = None
@@ -140,6 +156,8 @@ class Head(Value):
     threshold: Share = 0.5
     scale: bool = True
     class_weight: Literal["balanced"] | dict[str, Positive] | None = None
+    towers: bool = False
+    """Whether its node's first axis holds towers. Each learns, and their mean answers."""
 
     @property
     def aim(self) -> str:
@@ -157,6 +175,8 @@ class Training(Value):
     schedule: Schedule | None = None
     momentum: Annotated[float, Field(ge=0, lt=1)] | None = None
     weight_decay: Annotated[float, Field(ge=0)] | None = None
+    ema_momentum: Share | None = None
+    """The model that is validated and kept is a moving average of the weights."""
     clipnorm: Positive | None = None
     clipvalue: Positive | None = None
     seed: Seed = 0

@@ -19,10 +19,11 @@ from platformdirs import user_data_path
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.editor import Editor
 from graphbuilder.project.edits import change_data
-from graphbuilder.project.files import load_project, replacing, save_project, writing
+from graphbuilder.project.files import load_project, replacing, save_beside, writing
 from graphbuilder.project.schema import Project, Stored
 
 VARIABLE = "GRAPHBUILDER_WORKSPACE"
+STARTING_WEIGHTS = "starting_weights.npz"
 KEY = r"[0-9a-f]+"
 
 
@@ -49,9 +50,7 @@ class Workspace:
         return load_project(self.project_file(key))
 
     def save(self, key: str, project: Project) -> None:
-        path = self.project_file(key)
-        # Relative paths let the whole workspace move.
-        save_project(project.relocated(lambda s: os.path.relpath(s.file, path.parent)), path)
+        save_beside(project, self.project_file(key))
 
     def edit(self, key: str) -> Editor:
         return Editor(lambda: self.load(key), lambda project: self.save(key, project))

@@ -63,7 +63,7 @@ class Examples:
             name: target.original(x) if isinstance(target, Reconstruction) else rows.truths[name]
             for name, target in targets.items()
         }
-        y = {name: target.wanted(truths[name]) for name, target in targets.items()}
+        y = {name: target.for_node(truths[name]) for name, target in targets.items()}
         weights = {name: rows.weights.get(name) for name in targets}
         factors = {name: target.row_weights(truths[name]) for name, target in targets.items()}
         if any(factor is not None for factor in factors.values()):
@@ -74,7 +74,7 @@ class Examples:
             }
         # A loss has one axis fewer than its head, and Keras does not broadcast weights to it.
         weights = {
-            name: tf.reshape(weight, [-1] + [1] * (len(targets[name].shape) - 1))
+            name: tf.reshape(weight, [-1] + [1] * (len(targets[name].node_shape) - 1))
             for name, weight in weights.items()
             if weight is not None
         }

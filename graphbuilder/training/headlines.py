@@ -1,7 +1,7 @@
 """A finished run in a few words, for the terminal and the page alike."""
 
 from dataclasses import dataclass
-from math import floor, log10
+from math import floor, isfinite, log10
 from typing import Any
 
 from graphbuilder.network.losses import Metric, find_metric
@@ -26,11 +26,15 @@ class Headline:
     def written(self, value: float | None) -> str:
         if value is None:
             return "not a number"
-        if self.metric.view in ("choices", "flags", "ranks"):
-            return f"{value:.1%}"
-        if value and abs(value) < 1e-4:
-            return f"{value:.2e}"
-        return f"{value:,.{max(0, 2 - floor(log10(abs(value) or 1)))}f}"
+        return (
+            f"{value:.1%}" if self.metric.view in ("choices", "flags", "ranks") else rounded(value)
+        )
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    if not isfinite(value) or 0 < abs(value) < 1e-4:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:,.{max(0, digits - 1 - floor(log10(abs(value) or 1)))}f}"
 
 
 def headlines(report: dict[str, Any]) -> list[Headline]:

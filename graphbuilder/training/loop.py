@@ -166,7 +166,7 @@ class Loop:
             name: tf.TensorArray(
                 self._step.structured_outputs[name].dtype,
                 self._most_steps,
-                element_shape=(self._batch, *target.shape),
+                element_shape=(self._batch, *target.node_shape),
             )
             for name, target in self.examples.fitted.targets.items()
         }

@@ -36,9 +36,9 @@ class Scorer:
         for name, target in self._targets.items():
             losses = self._losses[name](wanted[name], outputs[name])
             if (factors := target.row_weights(rows.truths[name])) is not None:
-                losses *= factors
+                losses *= factors[:, None] if target.towers else factors
             self.tallies[name]["loss"].update_state(*_labelled(rows, name, losses))
-            self.add_answers(rows, name, target.answer(outputs[name]))
+            self.add_answers(rows, name, target.of_node(outputs[name]))
 
     def add_answers(self, rows: Slice, head: str, answers: Tensor) -> None:
         truth, answers = _labelled(rows, head, rows.truths[head], answers)

@@ -1,7 +1,8 @@
 """Training a plan into a run folder: epochs, patience, Stop, and the report."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from math import isfinite
 from time import perf_counter
@@ -73,7 +74,8 @@ class Trainer:
         self.progress.save(self.run.checkpoint_file, self.loop.xla)
         kept = self.progress.last if keep_last else self.progress.best
         self.progress.return_to(kept)
-        self._save_results(kept.epoch)
+        with self._averaged():
+            self._save_results(kept.epoch)
         which = "" if keep_last else ", the best on the validation rows"
         self._announce("finished", message=f"{ending} Kept epoch {kept.epoch}{which}.")
 
@@ -97,8 +99,9 @@ class Trainer:
         for share in self.loop.train(epoch):
             self._pause(epoch - 1 + share)
         training = _flattened("", *self.loop.scores())
-        for _ in self.loop.test(VALIDATION):
-            self._pause(epoch)
+        with self._averaged():
+            for _ in self.loop.test(VALIDATION):
+                self._pause(epoch)
         validation = _flattened("val_", *self.loop.scores())
         if not isfinite(training["loss"] + validation["val_loss"]):
             raise CutShortError(
@@ -109,6 +112,17 @@ class Trainer:
             self.plateau.on_epoch_end(epoch, dict(validation))
         seconds = perf_counter() - started
         return {"epoch": epoch, "seconds": seconds, **training, **validation, **rate}
+
+    @contextmanager
+    def _averaged(self) -> Iterator[None]:
+        """Within, the network has its averaged weights, if it keeps any."""
+        # Keras's SwapEMAWeights swaps by adding and subtracting, which leaves rounding errors.
+        variables = self.network.trainable_variables if self.settings.ema_momentum else []
+        own = [variable.numpy() for variable in variables]
+        self.network.optimizer.finalize_variable_values(variables)
+        yield
+        for variable, value in zip(variables, own, strict=True):
+            variable.assign(value)
 
     def _pause(self, epochs_done: float) -> None:
         """Between slices: tell how far the run is, and hear Stop."""

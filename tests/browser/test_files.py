@@ -45,8 +45,7 @@ def test_the_data_page_settles_a_doubt_derives_a_column_and_splits(visitor, tmp_
     rows = "".join(f"0{1 + n % 9}/04/2025,{n},{n % 4}\n" for n in range(40))
     uploaded(visitor, tmp_path, "day,home,away\n" + rows)
     expect(visitor.page.get_by_role("alert")).to_contain_text("day")
-    visitor.field("Format").first.click()
-    visitor.page.get_by_role("option", name="day first").click()
+    visitor.press("Day first")
     expect(visitor.page.get_by_role("alert")).to_have_count(0)
 
     visitor.choose("Column", "home")

@@ -101,7 +101,7 @@ def test_a_month_is_read_as_its_first_day():
 def test_one_date_among_small_numbers_is_the_odd_cell():
     read = column(["3", "4", "5", "2024-01-02"])
     assert read.kind == "number"
-    assert "`2024-01-02` in row 4" in read.doubt
+    assert "`2024-01-02` in row 4" in read.doubt.sentence
 
 
 def test_mixed_currencies_are_noted():
@@ -122,7 +122,7 @@ def test_infinite_cells_are_noted():
     ],
 )
 def test_an_ambiguous_column_is_in_doubt_until_its_format_is_set(cell, form, expected):
-    doubt = column([cell, cell]).doubt
+    doubt = column([cell, cell]).doubt.sentence
     assert all(part in doubt for part in ("`x`", cell, form, "`data.formats`"))
     settled = column([cell, cell], formats={"x": form})
     assert (settled.doubt, settled.values[0]) == (None, expected)
@@ -139,13 +139,13 @@ def test_another_column_settles_the_format():
 
 def test_three_decimals_between_semicolons_are_in_doubt(tmp_path):
     (path := tmp_path / "data.csv").write_text("x;y\n1.234;1\n2.500;2\n")
-    assert "`1.234`" in read_table(path).columns["x"].doubt
+    assert "`1.234`" in read_table(path).columns["x"].doubt.sentence
 
 
 def test_a_typo_among_numbers_is_in_doubt_until_the_kind_is_set():
     cells = ["10", "11", "12o", "13"]
     assert column(cells).kind == "number"
-    assert "`12o` in row 3" in column(cells).doubt
+    assert "`12o` in row 3" in column(cells).doubt.sentence
     settled = table(cells, kinds={"x": "number"})
     np.testing.assert_equal(settled["x"].values, [10, 11, NAN, 13])
     assert "`12o`" in settled.notes[0]
@@ -162,11 +162,11 @@ def test_a_typo_among_numbers_is_in_doubt_until_the_kind_is_set():
     ],
 )
 def test_a_cell_that_breaks_the_columns_convention_is_in_doubt(cells, odd):
-    assert f"`{odd}`" in column(cells).doubt
+    assert f"`{odd}`" in column(cells).doubt.sentence
 
 
 def test_a_kind_that_most_cells_do_not_fit_is_in_doubt():
-    assert "most of its cells" in column(["a", "b", "1"], kinds={"x": "number"}).doubt
+    assert "most of its cells" in column(["a", "b", "1"], kinds={"x": "number"}).doubt.sentence
 
 
 def test_a_set_kind_overrules_detection():

@@ -11,7 +11,7 @@ from graphbuilder.data.reading import read_table
 
 def test_the_overview_counts_clean_values_and_shows_cells_as_spelt():
     frame = pd.DataFrame({"sex": ["Male ", "male", "?", "F"], "age": [4, 4, np.nan, 2.5]})
-    common = {"missing": 1, "distinct": 2, "doubt": None}
+    common = {"missing": 1, "distinct": 2, "doubt": None, "warning": None}
     assert json.loads(json.dumps(overview(read_table(frame)))) == {
         "rows": 4,
         "columns": [

@@ -104,7 +104,7 @@ def test_a_cell_that_is_a_number_keeps_its_value_beside_texts_with_decimal_comma
 
 def test_a_cell_that_is_a_number_does_not_settle_how_a_text_is_read(workbook):
     table = read_table(workbook(data=[["typed", "spelt"], [0.5, "1,234"], [1.5, "2,345"]]))
-    assert "two ways" in table.columns["spelt"].doubt
+    assert "two ways" in table.columns["spelt"].doubt.sentence
 
 
 def test_a_report_with_merged_cells_totals_and_remarks_gives_its_rows(workbook):

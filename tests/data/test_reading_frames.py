@@ -1,6 +1,5 @@
 """DataFrames and `.npz` files."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -42,7 +42,7 @@ def test_a_file_that_plainly_has_another_convention_is_read_in_it(read):
 
 
 def test_words_where_training_had_numbers_are_in_doubt(read):
-    doubt = read("land;Net price\nDE;cheap\nFR;2\n").columns["Net price"].doubt
+    doubt = read("land;Net price\nDE;cheap\nFR;2\n").columns["Net price"].doubt.sentence
     assert "held numbers in training" in doubt
     assert "`cheap` in row 1" in doubt
 

@@ -175,3 +175,16 @@ def test_a_word_has_one_id_whatever_its_case_and_punctuation():
     new = [f"caf{mark}é" for mark in punctuation] + ["lait au thé"]
     assert encoded(plan)["words"].tolist() == [[2, 2, 3, 4]] * 20
     assert encoded(plan, note=new)["words"].tolist() == [[2, 0, 0, 0]] * 32 + [[4, 3, 1, 0]]
+
+
+def test_quantiles_give_a_bounded_value_centred_ramps_and_a_mark_for_gaps():
+    size = [0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, np.nan, *[1e6] * 6]
+    plan = planned({"size": size}, reads("x", "size", encoding="quantiles", bins=4), *PRICE)
+    values = encoded(plan, size=[0, 0.5, 1, 3, 4, 3e38, np.nan])["x"]
+    # The nine zeros count as 13 / 4 rows, so the quartiles are 0, 0, 1, 3 and 4.
+    climbed = np.array(
+        [[0, 0, 0], [0.5, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1], [1, 1, 1], [0] * 3]
+    )
+    assert_allclose(values[:, 1:4], 0.6 * (climbed - [4 / 13, 2.5 / 13, 1 / 13]), atol=1e-6)
+    assert_allclose(values[[0, 5, 6], 0], [0, 4, 0], atol=1e-6)
+    assert_array_equal(values[:, 4], [0] * 6 + [1])

@@ -7,12 +7,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 import graphbuilder
-from graphbuilder.network.drawing import freeze
+from graphbuilder.network.drawing import freeze, start_afresh
 from graphbuilder.network.losses import LOSSES
 from graphbuilder.network.optimizers import OPTIMIZERS
 from graphbuilder.network.planning import make_plan
-from graphbuilder.project.edits import change_training, start_from
+from graphbuilder.project.edits import change_training, set_param, start_from
 from graphbuilder.project.schema import Stored
+from graphbuilder.training.examples import Examples
 from graphbuilder.training.headlines import headlines
 from graphbuilder.training.loop import Loop
 from tests.network.graphs import dense, head, ids, layer, project, reads, shaped
@@ -258,3 +259,60 @@ def test_a_row_with_nothing_to_average_is_a_problem_and_is_never_made_up():
         assert words in problem.message
     made_up = make_plan(project(shaped("x", 1), *body, head("y")))
     assert made_up.dataset.table["x"].values.min() == 1
+
+
+def test_a_layer_is_never_frozen_with_random_weights(train):
+    drawn = project(
+        shaped("x", 2), dense("body", "x", 3), dense("y", "body", 1), head("y"), epochs=1
+    )
+    kept = freeze(start_from(drawn, Stored(file=str(train(drawn).weights_file))), ["body"], True)
+    assert graphbuilder.check(kept).problems == []
+    [problem] = graphbuilder.check(set_param(kept, "body", "units", 4)).problems
+    assert (problem.node, "would stay random" in problem.message) == ("body", True)
+    assert start_afresh(kept) == drawn
+
+
+def test_averaged_weights_are_validated_and_kept_as_fit_would(train):
+    drawn = project(shaped("x", 3), dense("y", "x", 1), head("y", scale=False))
+    drawn = change_training(drawn, ema_momentum=0.99, epochs=2, patience=None, learning_rate=0.01)
+    by_hand, _, loop = looped(make_plan(drawn))
+    by_hand.compile(keras.optimizers.Adam(0.01, use_ema=True, ema_momentum=0.99), {"y": "mse"})
+    examples, rows = loop.examples, np.concatenate([loop.order(1), loop.order(2)])
+    half = len(rows) // 2
+    for part in (rows[:half], rows[half:]):
+        for start in range(0, half, 32):
+            by_hand.train_on_batch(*examples.for_fit(part[start : start + 32]))
+    by_hand.optimizer.finalize_variable_values(by_hand.trainable_variables)
+    run = train(drawn)
+    assert_same_weights(keras.models.load_model(run.network_file), by_hand)
+    loss = by_hand.evaluate(*examples.for_fit(examples.rows(1)), verbose=0)
+    assert run.history.val_loss.iloc[-1] == pytest.approx(loss, rel=1e-4)
+
+
+def test_each_tower_learns_the_target_and_their_mean_answers(train):
+    n = np.arange(100)
+    rows = pd.DataFrame({"when": n, "x": np.sin(n), "amount": np.where(n % 5, n, np.nan)})
+    rows["sort"] = [*"aabc"] * 25
+    drawn = project(
+        reads("x", "x"),
+        dense("wide", "x", 6, "tanh"),
+        layer("Reshape", "towers", "wide", target_shape=[3, 2]),
+        dense("amount", "towers"),
+        dense("sort", "towers"),
+        head("amount", "amount", "mae", towers=True),
+        head("sort", "sort", "scce", towers=True, class_weight="balanced"),
+        data=IN_ORDER,
+        epochs=1,
+    )
+    run = train(drawn, rows)
+    examples = Examples(make_plan(drawn, rows))
+    x, y, weights = examples.for_fit(examples.rows(1))
+    network, facts = keras.models.load_model(run.network_file), run.report["heads"]["amount"]
+    each, answers = network(x), graphbuilder.predict(run, rows.iloc[examples.rows(1)])
+    mean = np.mean(each["amount"], axis=(1, 2)) * facts["scale"] + facts["shift"]
+    assert_allclose(answers.predicted_amount, mean, rtol=1e-5)
+    chances = np.mean(keras.ops.softmax(each["sort"]), axis=1)
+    assert_allclose(answers.filter(like="probability_sort_"), chances, rtol=1e-5)
+    losses = network.evaluate(x, y, sample_weight=weights, batch_size=999, return_dict=True)
+    for name in ("amount_loss", "sort_loss", "loss"):
+        assert run.history[f"val_{name}"][0] == pytest.approx(losses[name], rel=1e-5)

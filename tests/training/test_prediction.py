@@ -195,8 +195,8 @@ def test_raw_values_that_keras_would_misread_are_refused(
 
 
 def test_names_that_training_never_saw_are_pointed_out(houses_run, houses):
-    assert graphbuilder.predict(houses_run, houses).attrs["notes"] == []
+    assert graphbuilder.predict(houses_run, houses).attrs["surprises"] == []
     new = houses.head(3).assign(model=["SEMI", "Barn", "Barn"])
-    [note] = graphbuilder.predict(houses_run, new).attrs["notes"]
+    [note] = graphbuilder.predict(houses_run, new).attrs["surprises"]
     assert "`model`" in note
     assert "2 rows: `Barn`" in note

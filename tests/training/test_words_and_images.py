@@ -155,3 +155,22 @@ def test_images_are_scaled_get_a_channel_and_are_augmented_in_training_only(trai
     assert_allclose(answers["probabilities_y"], expected, atol=1e-6)
     assert_array_equal(answers["predicted_y"].numpy().astype(int), np.argmax(expected, axis=1))
     assert run.report["heads"]["y"]["test"]["top_3_accuracy"] == 1
+
+
+def test_grey_bytes_reach_a_rescaling_unchanged_and_are_never_scaled_twice(tmp_path):
+    images = np.random.default_rng(0).integers(256, size=(20, 5, 5), dtype="uint8")
+    np.savez(tmp_path / "a.npz", image=images, y=np.arange(20.0))
+
+    def verdict(encoding):
+        drawn = project(
+            reads("x", "image", encoding=encoding),
+            layer("Rescaling", "scaled", "x", scale=1 / 255),
+            layer("GlobalAveragePooling2D", "mean", "scaled"),
+            dense("y", "mean"),
+            head("y", "y"),
+        )
+        return graphbuilder.check(drawn, tmp_path / "a.npz")
+
+    assert (verdict("raw").problems, verdict("raw").shapes["x"]) == ([], (None, 5, 5, 1))
+    [problem] = verdict("pixels").problems
+    assert "`scaled` would scale down again" in problem.message

@@ -1,0 +1,116 @@
+"""From a project's data and its targets to a first model, and what to tell the user about it."""
+
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from graphbuilder.data.dataset import Dataset, load_dataset
+from graphbuilder.data.spoilers import Spoiler, idleness
+from graphbuilder.data.table import Column
+from graphbuilder.drafting.recipe import draw
+from graphbuilder.drafting.roles import assign_roles, misfits
+from graphbuilder.errors import GraphbuilderError, listed, suggestion
+from graphbuilder.network.aiming import stratifier, suited_loss
+from graphbuilder.network.losses import LOSSES, Loss
+from graphbuilder.network.sketch import laid_out
+from graphbuilder.project.schema import Data, Project, Split
+
+MOST_CLASSES = 1000
+
+
+def warnings_for(data: Data, targets: Sequence[str]) -> dict[str, Spoiler]:
+    """The columns that the starter would leave out, and those that it only warns of."""
+    return misfits(load_dataset(data), targets, data.split.group if data.split else None)
+
+
+def with_starter(
+    project: Project,
+    targets: Sequence[str],
+    ignored: Collection[str] = (),
+    kept: Collection[str] = (),
+    frame: pd.DataFrame | None = None,
+) -> Project:
+    """The project with a new graph. Its description says what was left out, and why.
+
+    `kept` columns are read even if they look as if they would spoil the model.
+    """
+    data, notes = _with_stray_cells_missing(project.data or Data(), frame, ignored)
+    dataset = _sound(data, frame)
+    if unknown := [name for name in (*ignored, *kept) if name not in dataset.table.columns]:
+        advice = suggestion(unknown[0], dataset.table.columns)
+        raise GraphbuilderError(f"The data has no column `{unknown[0]}`. {advice}")
+    if not targets:
+        raise GraphbuilderError("Choose at least one column to predict.")
+    losses = {(column := dataset.table[name]): _loss(column, data) for name in targets}
+    if data.split is None:
+        data = data.changed(split=_split(dataset.table.rows, losses))
+        dataset = _sound(data, frame)
+    warned = misfits(dataset, targets, data.split.group if data.split else None)
+    warned = {name: spoiler for name, spoiler in warned.items() if name not in {*ignored, *kept}}
+    unfit = {name for name, spoiler in warned.items() if spoiler.is_certain}
+    notes += _told(warned.values())
+    if not (names := [n for n in dataset.table.columns if n not in {*targets, *ignored, *unfit}]):
+        raise GraphbuilderError(" ".join(["No column is left to predict from.", *notes]))
+    roles = assign_roles(dataset, names, losses)
+    nodes, heads, training = draw(roles, losses, int(dataset.training.sum()))
+    aims = (
+        f"`{c.name}` as {'a class' if loss.classes else 'a number'}" for c, loss in losses.items()
+    )
+    told = [f"A first model that predicts {', and '.join(aims)}.", *notes, *roles.notes]
+    changes = {"nodes": nodes, "heads": heads, "training": training, "weights": None}
+    return laid_out(project.changed(data=data, description=" ".join(told), **changes))
+
+
+def _with_stray_cells_missing(
+    data: Data, frame: pd.DataFrame | None, ignored: Collection[str]
+) -> tuple[Data, list[str]]:
+    """A few words among numbers need not cost the whole column."""
+    columns = load_dataset(data, frame).table.columns.values()
+    stray = {
+        column.name: column.kind
+        for column in columns
+        if column.doubt and column.kind in column.doubt.answers and column.name not in ignored
+    }
+    note = f"In {listed(stray)}, the few cells that are no number or date count as missing."
+    return data.reading_as(stray), [note] if stray else []
+
+
+def _sound(data: Data, frame: pd.DataFrame | None) -> Dataset:
+    if (dataset := load_dataset(data, frame)).faults:
+        raise GraphbuilderError(dataset.faults[0])
+    return dataset
+
+
+def _loss(column: Column, data: Data) -> Loss:
+    idle = None if column.kind == "array" else idleness(column)
+    if idle and not (column.is_numeric and column.distinct > 1):
+        raise GraphbuilderError(f"`{column.name}` {idle.reason}, so it cannot be learned.")
+    loss = suited_loss(column)
+    if (column.kind == "text" and column.distinct > len(column.values) / 2) or (
+        loss.classes and column.kind != "array" and column.distinct > MOST_CLASSES
+    ):
+        raise GraphbuilderError(
+            f"`{column.name}` has {column.distinct:,} different values, which are neither numbers "
+            "nor a few classes. Choose another target, or correct its kind."
+        )
+    is_amount = data.kinds.get(column.name) == "number" and column.distinct > 2
+    return LOSSES["mean_absolute_error"] if is_amount or not loss.classes else loss
+
+
+def _split(rows: int, losses: dict[Column, Loss]) -> Split:
+    """As few rows are held back as can still choose an epoch and give a score."""
+    validation = 0.15 if rows < 1500 else round(min(max(2000 / rows, 0.05), 0.1), 2)
+    test = round(min(max(200 / rows, 0.05), 0.15), 2)
+    return Split(validation=validation, test=test, stratify=stratifier(losses.items()))
+
+
+def _told(warned: Collection[Spoiler]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for spoiler in warned:
+        if spoiler.is_certain:
+            by_reason.setdefault(spoiler.reason, []).append(spoiler.column)
+    left_out = [
+        f"Left out {listed(names)}: {'each' if names[1:] else 'it'} {reason}."
+        for reason, names in by_reason.items()
+    ]
+    return left_out + [str(spoiler) for spoiler in warned if not spoiler.is_certain]
