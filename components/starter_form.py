@@ -45,7 +45,7 @@ def starter_form(desk: Desk, data: Data, table: Table) -> list[str]:
                 aside("It takes the place of the graph on the canvas. Undo brings that back.")
     if trains or draws:
         kept = [name for name in others if name not in left_out and name in unfit]
-        ignored = [name for name in left_out if name not in unfit or table.columns[name].doubt]
+        ignored = [name for name in left_out if name not in unfit]
         if not desk.apply(partial(with_starter, targets=targets, ignored=ignored, kept=kept)):
             st.rerun()
         start_training(desk) if trains else go_to("build", desk.key)

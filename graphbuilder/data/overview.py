@@ -55,9 +55,9 @@ def distribution(column: Column) -> list[tuple[str, int]]:
 
     places, counts = np.unique(values, return_counts=True)
     if len(places) > BARS:
-        # Each bar holds the values that are nearest to its place.
-        places = np.linspace(places[0], places[-1], BARS)
-        counts = np.bincount(np.searchsorted(places[1:] / 2 + places[:-1] / 2, values))
+        # Halved, as the distance between two huge numbers may itself overflow.
+        shares = (values / 2 - places[0] / 2) / (places[-1] / 2 - places[0] / 2)
+        places, counts = np.linspace(places[0], places[-1], BARS), np.histogram(shares, BARS)[0]
     return list(zip(map(label, places), counts.tolist(), strict=True))
 
 

@@ -25,7 +25,7 @@ MOST_TOWERS, TOWER_EPOCHS = 8, 30
 MOST_RAMPS = 1500
 OWN_EMBEDDINGS = 3
 """Up to so many columns of names get a branch each. More share one."""
-ID_WIDTH, WORD_WIDTH = 8, 48
+ID_WIDTH, WORD_WIDTH = 8, 64
 
 
 @dataclass
@@ -73,7 +73,7 @@ def draw(
         if len(sketch.ends) > 1
         else min(sketch.ends)
     )
-    if roles["text"] or roles["image"]:
+    if roles["image"] or roles.columns.keys() == {"text"}:
         body, towers = _hidden(sketch, end, 256, 0.3 if has_classes else 0), 1
         sketch.count(256 * sum(sketch.ends.values()))
     else:
@@ -123,19 +123,22 @@ def _features(sketch: Sketch, columns: list[Column]) -> None:
     sketch.ends[name] = plain + sum(min(bins, column.distinct - 1) for column in graded)
 
 
+def _embedding(sketch: Sketch, name: str, **params: JsonValue) -> str:
+    # Like a prior, the penalty counts for less as rows are added, and shrinks rare names most.
+    params["embeddings_regularizer"] = _penalty("l2", 3 / sketch.rows)
+    return sketch.add(f"{name}_embedding", "Embedding", name, **params)
+
+
 def _ids(sketch: Sketch, stem: str, columns: list[Column]) -> None:
     name = sketch.read(stem, columns, "ids")
-    # Like a prior, the penalty counts for less as rows are added, and shrinks rare names most.
-    params = {"output_dim": ID_WIDTH, "embeddings_regularizer": _penalty("l2", 3 / sketch.rows)}
-    table = sketch.add(f"{name}_embedding", "Embedding", name, **params)
+    table = _embedding(sketch, name, output_dim=ID_WIDTH)
     sketch.ends[sketch.add(f"{name}_flat", "Flatten", table)] = ID_WIDTH * len(columns)
     sketch.count(ID_WIDTH * sum(column.distinct for column in columns), uses=0)
 
 
 def _text(sketch: Sketch, column: Column) -> None:
     name = sketch.read(_name(column), [column], "text")
-    params = {"output_dim": WORD_WIDTH, "embeddings_regularizer": _penalty("l2", 0.1 / sketch.rows)}
-    table = sketch.add(f"{name}_words", "Embedding", name, mask_zero=True, **params)
+    table = _embedding(sketch, name, output_dim=WORD_WIDTH, mask_zero=True)
     sketch.ends[sketch.add(f"{name}_mean", "GlobalAveragePooling1D", table)] = WORD_WIDTH
     length = np.quantile([cell.count(" ") + 1 for cell in column.values[:2000]], 0.95)
     sketch.count(WORD_WIDTH * min(20_000, 10 * sqrt(sketch.rows * length)), uses=0)

@@ -51,7 +51,7 @@ def misfits(dataset: Dataset, targets: Collection[str], group: str | None) -> di
 
 def _flaw(column: Column, training: Array) -> str | None:
     if column.doubt:
-        return f"is in doubt. {column.doubt.sentence.removesuffix('.')}"
+        return "can be read in more than one way"
     if column.missing[training].all():
         return "is empty in the training rows"
     if column.kind == "array" and column.missing.any():

@@ -49,6 +49,9 @@ def with_starter(
     warned = {name: spoiler for name, spoiler in warned.items() if name not in {*ignored, *kept}}
     unfit = {name for name, spoiler in warned.items() if spoiler.is_certain}
     notes += _told(warned.values())
+    notes += [
+        c.doubt.sentence for c in dataset.table.columns.values() if c.doubt and c.name in unfit
+    ]
     if not (names := [n for n in dataset.table.columns if n not in {*targets, *ignored, *unfit}]):
         raise GraphbuilderError(" ".join(["No column is left to predict from.", *notes]))
     roles = assign_roles(dataset, names, losses)

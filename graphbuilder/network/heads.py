@@ -34,17 +34,13 @@ class Target(Value):
     def node_shape(self) -> tuple[int, ...]:
         return (self.towers, *self.shape) if self.towers else self.shape
 
-    def for_node(self, truth: Tensor) -> Tensor:
-        """What the loss compares the node's output with."""
-        wanted = self.wanted(truth)
-        return ops.stack([wanted] * self.towers, axis=1) if self.towers else wanted
+    def for_towers(self, values: Tensor) -> Tensor:
+        """A copy for each tower, if there are any."""
+        return ops.stack([values] * self.towers, axis=1) if self.towers else values
 
-    def of_node(self, output: Tensor) -> Tensor:
-        """The head's answer, given the node's output."""
-        if not self.towers:
-            return self.answer(output)
-        each = self.answer(ops.reshape(output, (-1, *self.shape)))
-        return ops.mean(ops.reshape(each, (-1, self.towers, *each.shape[1:])), axis=1)
+    def pooled(self, values: Tensor) -> Tensor:
+        """The mean over the towers, if there are any."""
+        return ops.mean(values, axis=1) if self.towers else values
 
     def labelled(self, table: Table) -> Array:
         missing = [np.zeros(table.rows, bool), *(table[name].missing for name in self.columns)]

@@ -31,5 +31,7 @@ def _outputs(network: keras.Model, fitted: Fitted, columns: dict[str, Tensor]) -
     return {
         f"{word}_{head}": tensor
         for head, target in fitted.targets.items()
-        for word, tensor in target.outputs(target.of_node(outputs[head]), inputs).items()
+        for word, tensor in target.outputs(
+            target.answer(target.pooled(outputs[head])), inputs
+        ).items()
     }

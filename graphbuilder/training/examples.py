@@ -63,7 +63,7 @@ class Examples:
             name: target.original(x) if isinstance(target, Reconstruction) else rows.truths[name]
             for name, target in targets.items()
         }
-        y = {name: target.for_node(truths[name]) for name, target in targets.items()}
+        y = {name: t.for_towers(t.wanted(truths[name])) for name, t in targets.items()}
         weights = {name: rows.weights.get(name) for name in targets}
         factors = {name: target.row_weights(truths[name]) for name, target in targets.items()}
         if any(factor is not None for factor in factors.values()):

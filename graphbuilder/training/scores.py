@@ -30,15 +30,14 @@ class Scorer:
                 make = getattr(keras.metrics, found.keras_class)
                 self.tallies[name][metric] = make(dtype=dtype, **dict(found.options))
 
-    def add_outputs(
-        self, rows: Slice, wanted: dict[str, Tensor], outputs: dict[str, Tensor]
-    ) -> None:
+    def add_outputs(self, rows: Slice, outputs: dict[str, Tensor]) -> None:
         for name, target in self._targets.items():
-            losses = self._losses[name](wanted[name], outputs[name])
+            output = target.pooled(outputs[name])
+            losses = self._losses[name](target.wanted(rows.truths[name]), output)
             if (factors := target.row_weights(rows.truths[name])) is not None:
-                losses *= factors[:, None] if target.towers else factors
+                losses *= factors
             self.tallies[name]["loss"].update_state(*_labelled(rows, name, losses))
-            self.add_answers(rows, name, target.of_node(outputs[name]))
+            self.add_answers(rows, name, target.answer(output))
 
     def add_answers(self, rows: Slice, head: str, answers: Tensor) -> None:
         truth, answers = _labelled(rows, head, rows.truths[head], answers)

@@ -311,8 +311,10 @@ def test_each_tower_learns_the_target_and_their_mean_answers(train):
     each, answers = network(x), graphbuilder.predict(run, rows.iloc[examples.rows(1)])
     mean = np.mean(each["amount"], axis=(1, 2)) * facts["scale"] + facts["shift"]
     assert_allclose(answers.predicted_amount, mean, rtol=1e-5)
-    chances = np.mean(keras.ops.softmax(each["sort"]), axis=1)
+    chances = keras.ops.softmax(np.mean(each["sort"], axis=1)).numpy()
     assert_allclose(answers.filter(like="probability_sort_"), chances, rtol=1e-5)
-    losses = network.evaluate(x, y, sample_weight=weights, batch_size=999, return_dict=True)
-    for name in ("amount_loss", "sort_loss", "loss"):
-        assert run.history[f"val_{name}"][0] == pytest.approx(losses[name], rel=1e-5)
+    assert np.array_equal(y["sort"], np.repeat(y["sort"][:, :1], 3, axis=1))
+    error = np.nanmean(np.abs(mean - answers.amount)) / facts["scale"]
+    surprise = np.mean(-np.log(chances[range(15), y["sort"][:, 0]]) * weights["sort"][:, 0])
+    found = run.history.loc[0, ["val_amount_loss", "val_sort_loss", "val_loss"]]
+    assert_allclose(found, [error, surprise, error + surprise], rtol=1e-5)
