@@ -47,8 +47,10 @@ def clean_names(name: str, spelt: pa.Array, found: Candidate, settings: Settings
     composed = (unicodedata.normalize("NFC", cell) for cell in distinct.dictionary.to_pylist())
     names = np.array([fold(cell) for cell in composed], dtype=object)[distinct.indices.to_numpy()]
     names[missing] = ""
+    codes, sorted_names = pd.factorize(np.where(names == "", np.array(None), names), sort=True)
+    coded = codes.astype("int32")[cells.codes], list(sorted_names)
     return Cleaned(
-        Column(name, found.kind, names[cells.codes], pd.Series(spelt, dtype="str")),
+        Column(name, found.kind, names[cells.codes], pd.Series(spelt, dtype="str"), coded=coded),
         ColumnReading(kind=found.kind, marks_that_are_names=kept),
         _missing_note(name, cells, missing),
     )

@@ -144,40 +144,56 @@ def _mend_quotes(text: str, separators: str) -> str:
     )
 
 
-def _parse(content: bytes, separator: str, usual: int, widest: int) -> Grid:
+def _even_rows(
+    content: bytes, separator: str, width: int, threads: bool = True
+) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
+    """The columns of the rows that have this width, and the other rows by their numbers."""
     uneven: dict[int, str] = {}
 
     def keep(row: pyarrow.csv.InvalidRow) -> str:
         uneven[row.number - 1] = row.text
         return "skip"
 
-    names = [str(position) for position in range(usual)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(content),
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=threads, block_size=2**22 if threads else 2**24
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=b'"' in content,
+                ignore_empty_lines=False,
+                invalid_row_handler=None if threads else keep,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        if not threads:
+            raise
         # Arrow numbers the uneven rows only when it reads on one thread.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=keep,
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
-        ),
-    )
-    widths = np.full(len(table) + len(uneven), usual)
-    has_tall_cells = content.count(b"\n") > len(widths)
+        return _even_rows(content, separator, width, threads=False)
+    return table.columns, uneven
+
+
+def _parse(content: bytes, separator: str, usual: int, widest: int) -> Grid:
+    even, uneven = _even_rows(content, separator, usual)
+    widths = np.full((count := len(even[0])) + len(uneven), usual)
+    has_tall_cells = b'"' in content and content.count(b"\n") > len(widths)
     if not uneven:
-        columns = [column.combine_chunks() for column in table.columns]
+        # One at a time, so that the table is never held twice.
+        columns = [even.pop().combine_chunks() for _ in range(usual)][::-1]
         return Grid(columns, widths, separator, has_tall_cells)
     rows = list(csv.reader(uneven.values(), delimiter=separator))
     widths[list(uneven)] = [len(row) for row in rows]
     order = np.argsort(np.argsort(widths != usual, kind="stable"))
-    empty = pa.chunked_array([pa.repeat("", len(table)).cast(pa.large_string())])
+    empty = pa.chunked_array([pa.repeat("", count).cast(pa.large_string())])
     tails = islice(zip_longest(*rows, fillvalue=""), widest)
     columns = [
         pa.concat_arrays([*(head or empty).chunks, pa.array(tail or [""] * len(rows), empty.type)])
-        for head, tail in zip_longest(table.columns, tails)
+        for head, tail in zip_longest(even, tails)
     ]
     return Grid([column.take(order) for column in columns], widths, separator, has_tall_cells)

@@ -8,7 +8,7 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.files import replacing, writing
 
 # A spreadsheet would run such a cell. Signed numbers, with their marks, and a lone sign are safe.
-FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*[A-DF-Za-df-z(=|]))"
+FORMULA = r"(?s)^\s*(?:[=@].|[+-].*[A-DF-Za-df-z(=|])"
 TEXT_KINDS = "OSU"
 
 
@@ -24,4 +24,5 @@ def write_csv(rows: pd.DataFrame, path: Path) -> None:
 
 
 def _inert(cells: "pd.Series[str]") -> "pd.Series[str]":
-    return cells.astype("str").str.replace(FORMULA, r"'\1", regex=True)
+    text = cells.astype("str")
+    return text.mask(text.str.contains(FORMULA), "'" + text)

@@ -49,18 +49,9 @@ MARKUP = r"(?i)\s*<(!doctype|!--|\?xml|html|head|body|table|meta|svg)"
 
 def file_sheet(path: Path, choices: Choices, like: Reading | None) -> Sheet:
     try:
-        content = _content(path)
-        if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            return _zip_sheet(content, choices, like)
+        return _sheet(_content(path), path.name, choices, like)
     except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise GraphbuilderError(DAMAGED) from error
-    if re.match(IMAGE, content, re.DOTALL):
-        if not like or not any(column.shape for column in like.columns.values()):
-            raise GraphbuilderError(
-                "it is an image. Zip your images, with a folder for each class."
-            )
-        return folders_sheet([path.name], lambda _: content, None, like)
-    return _table_sheet(content, choices, like)
 
 
 def _content(path: Path) -> bytes:
@@ -84,7 +75,15 @@ def _content(path: Path) -> bytes:
     return content
 
 
-def _table_sheet(content: bytes, choices: Choices, like: Reading | None) -> Sheet:
+def _sheet(content: bytes, name: str, choices: Choices, like: Reading | None) -> Sheet:
+    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zip_sheet(content, choices, like)
+    if re.match(IMAGE, content, re.DOTALL):
+        if not like or not any(column.shape for column in like.columns.values()):
+            raise GraphbuilderError(
+                "it is an image. Zip your images, with a folder for each class."
+            )
+        return folders_sheet([name], {name: content}.__getitem__, None, like)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return workbook_sheet(content, choices.sheet, like)
     if re.match(rb"PAR1[\x00-\x1f]", content):
@@ -93,6 +92,7 @@ def _table_sheet(content: bytes, choices: Choices, like: Reading | None) -> Shee
         if re.match(signature, content, re.DOTALL):
             raise GraphbuilderError(f"it is {what}. {SAVE_AS_CSV}")
     encoding, text = _decoded(content)
+    del content
     sheet = json_sheet(text, like) if re.match(JSON, text[:1000]) else _text_sheet(text, like)
     if text.isascii() or encoding.lower().startswith("utf"):
         return sheet
@@ -164,8 +164,7 @@ def _folder_sheet(
             name.lower().endswith(TABLES) for name in zipfile.ZipFile(io.BytesIO(inner)).namelist()
         ):
             raise GraphbuilderError(f"`{tables[0]}` in it is another zip. Unpack it first.")
-        read = _zip_sheet if inner.startswith(b"PK\x03\x04") else _table_sheet
-        table = read(inner, choices.changed(sheet=None), like)
+        table = _sheet(inner, tables[0], choices.changed(sheet=None), like)
         sheet = (
             with_images(table, images, archive.read, choices.image_size, like) if images else table
         )

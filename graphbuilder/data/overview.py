@@ -53,11 +53,14 @@ def distribution(column: Column) -> list[tuple[str, int]]:
         number = f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
         return f"{number} words" if column.kind == "text" else number
 
-    places, counts = np.unique(values, return_counts=True)
-    if len(places) > BARS:
+    low, high = values.min(), values.max()
+    if column.distinct <= BARS or low == high:
+        places, counts = np.unique(values, return_counts=True)
+    else:
         # Halved, as the distance between two huge numbers may itself overflow.
-        shares = (values / 2 - places[0] / 2) / (places[-1] / 2 - places[0] / 2)
-        places, counts = np.linspace(places[0], places[-1], BARS), np.histogram(shares, BARS)[0]
+        shares = (values / 2 - low / 2) / (high / 2 - low / 2)
+        places = np.linspace(low, high, BARS)
+        counts = np.bincount(np.minimum((shares * BARS).astype("int8"), BARS - 1))
     return list(zip(map(label, places), counts.tolist(), strict=True))
 
 

@@ -45,6 +45,7 @@ def clean_sheet(sheet: Sheet, choices: Choices, like: Reading | None) -> Table:
         for name in sheet.columns
     }
     cleaned = _clean(sheet, settings)
+    pa.default_memory_pool().release_unused()
     readings = {one.column.name: one.reading for one in cleaned}
     return Table(
         {one.column.name: one.column for one in cleaned},

@@ -55,6 +55,8 @@ class Column:
     """It stops only work that uses this column."""
     class_count: int = 0
     """For a column of class numbers from 0: how many there are, though some may be in no row."""
+    coded: tuple[Array, list[str]] | None = None
+    """Its `labels`, where the reader had them at hand."""
 
     @property
     def is_numeric(self) -> bool:
@@ -70,15 +72,15 @@ class Column:
     def missing(self) -> Array:
         if self.kind == "array":
             return np.asarray(~np.isfinite(self.values).reshape(len(self.values), -1).all(axis=1))
+        if self.coded:
+            return self.coded[0] < 0
         return np.isnan(self.values) if self.is_numeric else self.values == ""
 
     @cached_property
     def distinct(self) -> int:
-        values = self.values[~self.missing]
         if self.kind == "array":
-            return len({hash(row.tobytes()) for row in values})
-        # Sorting is the faster way to count numbers, and hashing to count names.
-        return len(np.unique(values) if self.is_numeric else pd.unique(values))
+            return len({hash(row.tobytes()) for row in self.values[~self.missing]})
+        return len(np.unique(self.values[~self.missing]) if self.is_numeric else self.labels[1])
 
     @cached_property
     def labels(self) -> tuple[Array, list[str]]:
@@ -90,6 +92,8 @@ class Column:
             return self.values.astype(int), list(map(str, range(self.class_count)))
         if self.kind == "array":
             return self.values.argmax(axis=1), list(map(str, range(self.values.shape[1])))
+        if self.coded:
+            return self.coded
         codes = np.full(len(self.values), -1)
         codes[~self.missing], distinct = pd.factorize(self.values[~self.missing], sort=True)
         return codes, [number_name(v) for v in distinct] if self.is_numeric else list(distinct)

@@ -10,12 +10,13 @@ from graphbuilder.data.table import Column
 from graphbuilder.drafting.recipe import draw
 from graphbuilder.drafting.roles import assign_roles, misfits
 from graphbuilder.errors import GraphbuilderError, listed, suggestion
-from graphbuilder.network.aiming import stratifier, suited_loss
+from graphbuilder.network.aiming import may_be_ratings, stratifier, suited_loss
 from graphbuilder.network.losses import LOSSES, Loss
 from graphbuilder.network.sketch import laid_out
 from graphbuilder.project.schema import Data, Project, Split
 
 MOST_CLASSES = 1000
+NUMBERS = LOSSES["mean_absolute_error"]
 
 
 def warnings_for(data: Data, targets: Sequence[str]) -> dict[str, Spoiler]:
@@ -55,6 +56,8 @@ def with_starter(
     if not (names := [n for n in dataset.table.columns if n not in {*targets, *ignored, *unfit}]):
         raise GraphbuilderError(" ".join(["No column is left to predict from.", *notes]))
     roles = assign_roles(dataset, names, losses)
+    if len(roles["ids"]) > 1:
+        losses = {c: NUMBERS if may_be_ratings(c) else loss for c, loss in losses.items()}
     nodes, heads, training = draw(roles, losses, int(dataset.training.sum()))
     aims = (
         f"`{c.name}` as {'a class' if loss.classes else 'a number'}" for c, loss in losses.items()
@@ -97,7 +100,7 @@ def _loss(column: Column, data: Data) -> Loss:
             "nor a few classes. Choose another target, or correct its kind."
         )
     is_amount = data.kinds.get(column.name) == "number" and column.distinct > 2
-    return LOSSES["mean_absolute_error"] if is_amount or not loss.classes else loss
+    return NUMBERS if is_amount or not loss.classes else loss
 
 
 def _split(rows: int, losses: dict[Column, Loss]) -> Split:

@@ -118,6 +118,11 @@ def _are_class_codes(column: Column) -> bool:
     return len(values) <= MOST_CLASS_CODES and values[0] in (0, 1) and np.ptp(values) < len(values)
 
 
+def may_be_ratings(column: Column) -> bool:
+    """Whether a user might have given these to an item, though they could be class codes too."""
+    return column.kind == "number" and column.distinct > 3 and not CLASSES.search(column.name)
+
+
 def change_loss(project: Project, name: str, loss: str) -> Project:
     new, head = find_loss(loss), project.head(name)
     metrics = [metric for metric in head.metrics if metric in new.metrics] if head else []

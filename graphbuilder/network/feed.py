@@ -18,6 +18,7 @@ from graphbuilder.project.schema import Derived, Value
 Tensor = Any
 """Symbolic while `model.keras` is built, and real when rows are encoded for training."""
 
+ALL = slice(None)
 NO_ID = -(2**62)
 LARGEST_FLOAT = float(np.finfo("float32").max)
 
@@ -51,22 +52,22 @@ class Source(Value):
     def key(self) -> str:
         return key_of(self.column)
 
-    def tensor(self, column: Column) -> Tensor:
+    def tensor(self, column: Column, rows: slice = ALL) -> Tensor:
         """The column's rows. A known name in a new spelling gets one that the lookups know."""
         if self.dtype != "string":
-            return tf.cast(column.values, self.dtype)
+            return tf.cast(column.values[rows], self.dtype)
         if self.separator:
             codes, names = column.labels
             tags = [[], *(split_tags(name, self.separator) for name in names)]
             width = max(1, *map(len, tags))
             padded = [[*map(fold, row), *[""] * (width - len(row))] for row in tags]
-            return tf.gather(tf.constant(padded), codes + 1)
+            return tf.gather(tf.constant(padded), codes[rows] + 1)
         if not self.spellings:
-            return tf.constant(column.cells.tolist())
+            return tf.constant(column.cells.iloc[rows].tolist())
         known = {name: spelling for spelling, name in reversed(self.spellings.items())}
         codes, names = column.labels
         spellings = [known.get(name, column.usual_spelling[name]) for name in names]
-        return tf.gather(tf.constant(["", *spellings]), codes + 1)
+        return tf.gather(tf.constant(["", *spellings]), codes[rows] + 1)
 
 
 class Feed:
@@ -132,8 +133,8 @@ def string_lookup(vocabulary: list[str], **options: Any) -> keras.layers.StringL
     return keras.layers.StringLookup(vocabulary=vocabulary, oov_token=unknown, **options)
 
 
-def source_tensors(sources: Iterable[Source], table: Table) -> dict[str, Tensor]:
-    return {source.key: source.tensor(table[source.column]) for source in sources}
+def source_tensors(sources: Iterable[Source], table: Table, rows: slice = ALL) -> dict[str, Tensor]:
+    return {source.key: source.tensor(table[source.column], rows) for source in sources}
 
 
 def stacked(columns: list[Column]) -> Array:

@@ -7,12 +7,13 @@ import numpy as np
 import tensorflow as tf
 
 from graphbuilder.data.split import TRAIN
-from graphbuilder.data.table import Array
+from graphbuilder.data.table import Array, Table
 from graphbuilder.network.feed import Feed, Tensor, source_tensors
 from graphbuilder.network.heads import Reconstruction
-from graphbuilder.network.plan import Plan
+from graphbuilder.network.plan import Fitted, Plan
 
 SLICE_VALUES = 2**23
+ENCODED_ROWS = 2**17
 
 
 class Slice(NamedTuple):
@@ -26,15 +27,10 @@ class Examples:
     def __init__(self, plan: Plan) -> None:
         self.fitted, self.parts = plan.fitted, plan.dataset.parts
         table, targets = plan.dataset.table, plan.fitted.targets
-        tensors = source_tensors(self.fitted.sources, table)
-        feed = Feed(self.fitted.sources, self.fitted.derived, tensors)
         labelled = {name: target.labelled(table) for name, target in targets.items()}
         whole = all(rows.all() for rows in labelled.values())
         self._all = Slice(
-            inputs={
-                name: [tensor.numpy() for tensor in encoding.compact(feed)]
-                for name, encoding in self.fitted.encodings.items()
-            },
+            inputs=_compact(self.fitted, table),
             truths={
                 name: target.truth(table) for name, target in targets.items() if target.columns
             },
@@ -98,3 +94,13 @@ class Examples:
         """How many numbers a row's inputs and targets hold once widened."""
         described = [*self.fitted.encodings.values(), *self.fitted.targets.values()]
         return sum(prod(part.shape) for part in described)
+
+
+def _compact(fitted: Fitted, table: Table) -> dict[str, list[Array]]:
+    """In slices, as the steps on the way hold each number several times over."""
+    slices = []
+    for start in range(0, table.rows, ENCODED_ROWS):
+        part = source_tensors(fitted.sources, table, slice(start, start + ENCODED_ROWS))
+        feed = Feed(fitted.sources, fitted.derived, part)
+        slices.append({name: e.compact(feed) for name, e in fitted.encodings.items()})
+    return tf.nest.map_structure(lambda *parts: np.concatenate(parts), *slices)
