@@ -6,7 +6,7 @@ MOST_BYTES = 2 * 10**9
 """Of a file, of what it unpacks to, and of its images once they are decoded."""
 MOST_COLUMNS = 25_000
 MOST_CELLS = 200_000_000
-"""Of a Parquet file or a worksheet, whose size says little of what it holds."""
+"""Of a Parquet file, whose size says little of what it holds. Calamine limits a worksheet."""
 
 
 def check_bytes(size: int, what: str, advice: str = "Use a sample of its rows.") -> None:
@@ -23,5 +23,5 @@ def check_size(columns: int, rows: int = 1) -> None:
     if columns * rows > MOST_CELLS:
         raise GraphbuilderError(
             f"it has {rows:,} rows of {columns:,} columns, and the limit is {MOST_CELLS:,} cells. "
-            "Use a sample of its rows, or delete stray cells far from the table."
+            "Use a sample of its rows."
         )

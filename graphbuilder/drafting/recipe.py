@@ -68,16 +68,10 @@ def draw(
         sketch.taken.add(names.setdefault(target, free_name(stem, sketch.taken)))
     _branches(sketch, roles)
     has_classes = all(loss.classes for loss in targets.values())
-    end = (
-        sketch.add("joined", "Concatenate", *sketch.ends)
-        if len(sketch.ends) > 1
-        else min(sketch.ends)
-    )
-    if roles["image"] or roles.columns.keys() == {"text"}:
-        body, towers = _hidden(sketch, end, 256, 0.3 if has_classes else 0), 1
-        sketch.count(256 * sum(sketch.ends.values()))
+    if roles["image"] or not roles["features"]:
+        body, towers = _plain_body(sketch, has_classes), 1
     else:
-        body, towers = _towers(sketch, end, sum(map(len, roles.columns.values())), has_classes)
+        body, towers = _towers(sketch, len(roles["features"]), has_classes)
     heads = []
     for target, loss in targets.items():
         params: dict[str, JsonValue] = {"activation": loss.activation} if loss.classes else {}
@@ -166,7 +160,16 @@ def _image(sketch: Sketch, column: Column) -> None:
     sketch.ends[sketch.add(f"{name}_flat", "Flatten", end)] = height * width * channels
 
 
-def _towers(sketch: Sketch, end: str, columns: int, has_classes: bool) -> tuple[str, int]:
+def _joined(sketch: Sketch, ends: list[str]) -> str:
+    return sketch.add("joined", "Concatenate", *ends) if len(ends) > 1 else ends[0]
+
+
+def _plain_body(sketch: Sketch, has_classes: bool) -> str:
+    sketch.count(256 * sum(sketch.ends.values()))
+    return _hidden(sketch, _joined(sketch, list(sketch.ends)), 256, 0.3 if has_classes else 0)
+
+
+def _towers(sketch: Sketch, columns: int, has_classes: bool) -> tuple[str, int]:
     """Three layers. Each tower has its own part of the first, and all share the others."""
     width, rows = sum(sketch.ends.values()), sketch.rows
     units = 64 if rows < 1000 or rows > 300_000 else 256 if has_classes else 128
@@ -176,8 +179,17 @@ def _towers(sketch: Sketch, end: str, columns: int, has_classes: bool) -> tuple[
     rate = 0.15 if has_classes else 0
     # L1 lets the network ignore useless columns, as a tree does. Few columns have few such.
     penalty = _penalty("l1", 0.05 * min(1, columns / 20) / sqrt(rows) / towers)
-    first: dict[str, JsonValue] = {"units": towers * units, "activation": "relu"}
-    end = sketch.add("hidden", "Dense", end, **first, kernel_regularizer=penalty)
+    (table, *others), wide = sketch.ends, towers * units
+    if others:
+        # The penalty would silence an Embedding before it has learned, so that goes around it.
+        parts = (
+            sketch.add("from_table", "Dense", table, units=wide, kernel_regularizer=penalty),
+            sketch.add("from_rest", "Dense", _joined(sketch, others), units=wide, use_bias=False),
+        )
+        end = sketch.add("hidden", "ReLU", sketch.add("summed", "Add", *parts))
+    else:
+        first: dict[str, JsonValue] = {"units": wide, "activation": "relu"}
+        end = sketch.add("hidden", "Dense", table, **first, kernel_regularizer=penalty)
     if towers > 1:
         end = sketch.add("towers", "Reshape", end, target_shape=[towers, units])
     end = sketch.add("dropout", "Dropout", end, rate=rate) if rate else end
