@@ -13,7 +13,7 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.aiming import pinning_split
 from graphbuilder.network.optimizers import OPTIMIZERS
 from graphbuilder.project.edits import change_training
-from graphbuilder.project.schema import Project, Schedule
+from graphbuilder.project.schema import Monitor, Project, Schedule
 
 PATIENCE = (
     "End when the validation loss has not improved for this many epochs, and keep the best. "
@@ -23,6 +23,7 @@ SCHEDULE = (
     "`cosine` lowers the learning rate smoothly to 0 by the last epoch. `plateau` halves it "
     "whenever the validation loss has stalled for three."
 )
+MONITOR = "The best epoch has the least total `loss`, or that of the `heads` without penalties."
 AVERAGING = "Keep a moving average of the weights as the model. 0.99 spans about 100 steps."
 
 
@@ -63,6 +64,7 @@ def training_settings(desk: Desk) -> None:
             optional("ema_momentum", "ema_momentum", any_number, AVERAGING)
             optional("clipnorm", "clipnorm", any_number, "The longest that a gradient may be.")
             optional("clipvalue", "clipvalue", any_number, "The largest value in a gradient.")
+            setting(st.selectbox, "monitor", "monitor", options=get_args(Monitor), help=MONITOR)
             setting(number, "Seed", "seed", min_value=0, help="Fixes the first weights and order.")
 
 

@@ -233,3 +233,18 @@ def test_ctrl_c_keeps_the_best_epoch_and_prints_only_results(folder):
     assert out.startswith("Stopped during epoch")
     assert "baseline" in out
     assert run.model_file.is_file()
+
+
+def test_starter_writes_a_project_that_remembers_how_to_read_its_file(command, folder):
+    rows = "".join(f"0{1 + n % 9}/04/2025,{n},{n % 7}.5\n" for n in range(30))
+    (folder / "dated.csv").write_text("day,no,y\n" + rows)
+    status, _, error = command("starter dated.csv --target day --out sub/first.json")
+    assert (status, "--read-as 'day=day first'" in error) == (1, True)
+    status, said, _ = command(
+        "starter dated.csv --target y --read-as day=category --out sub/a.json"
+    )
+    assert (status, "Left out `no`" in said) == (0, True)
+    data = json.loads((folder / "sub/a.json").read_text())["data"]
+    assert (data["file"], data["kinds"]) == ("../dated.csv", {"day": "category"})
+    assert command("check sub/a.json")[0] == 0
+    assert "already exists" in command("starter dated.csv --target y --out sub/a.json")[2]

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import pyarrow as pa
 
-from graphbuilder.data.images import Shape, read_images
+from graphbuilder.data.images import SUFFIXES, Shape, read_images
 from graphbuilder.data.sheet import Sheet, as_text
 from graphbuilder.data.table import Reading
 from graphbuilder.errors import GraphbuilderError, counted, listed
@@ -35,17 +35,19 @@ def with_images(
     table: Sheet, files: list[str], content: Content, size: Shape | None, like: Reading | None
 ) -> Sheet | None:
     """The table with an array for each column that names image files. None if no column does."""
-    index = _index(files)
+    if not (index := _index(files)):
+        return None
     naming = {}
     for name, column in table.columns.items():
         if isinstance(column, pa.Array):
             cells = as_text(column).to_pylist()
             found = [index.get(_key(cell), []) for cell in cells]
             distinct = {match[0] for match in found if match}
+            is_spelt_out = any(
+                m and c.lower().endswith(SUFFIXES) for c, m in zip(cells, found, strict=True)
+            )
             # A column of small numbers may happen to name `1.png` and `2.png`.
-            if sum(map(bool, found)) > len(cells) / 2 and (
-                "." in cells[0] or len(distinct) > min(len(cells), len(files)) / 2
-            ):
+            if is_spelt_out or len(distinct) > len(cells) / 2:
                 naming[name] = cells, found
     if not naming:
         return None

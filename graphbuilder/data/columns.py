@@ -78,7 +78,7 @@ def clean_values(
             notes.append(f"`{name}` has {what}. Such cells count as missing.")
             marks = tuple(cells.spellings.filter(odd).unique()[:REMEMBERED_MARKS].to_pylist())
     in_percent = kind == "number" and bool(matches(cells.sample, "%").any())
-    if in_percent and trained and trained.is_share:
+    if in_percent and trained and not trained.in_percent and 0 < trained.largest <= 1:
         values = np.where(matches(cells.spellings, "%"), values / 100, values)
         notes.append(f"`{name}` held shares in training, so 12% is 0.12.")
     elif in_percent:
@@ -99,21 +99,32 @@ def clean_values(
 def clean_numbers(
     name: str, values: Array, settings: Settings, in_percent: bool = False
 ) -> Cleaned:
-    notes, doubt = [], None
+    notes = []
     if (infinite := np.isinf(values)).any():
         values = np.where(infinite, np.nan, values)
         count = counted(int(infinite.sum()), "infinite value")
         notes.append(f"`{name}` has {count}, read as missing.")
-    # A workbook keeps 12% as 0.12, and its CSV as `12%`.
-    is_share = not in_percent and not (np.abs(values) > 1).any() and bool((values % 1 > 0).any())
-    if is_share and settings.trained and settings.trained.in_percent:
-        doubt = Doubt(
-            name,
-            f"`{name}` held percentages such as `12%` in training, but here it has only numbers "
-            "up to 1, which may be shares. Write them as text with a `%` sign.",
-        )
-    reading = ColumnReading(kind="number", in_percent=in_percent, is_share=is_share)
+    largest = float(np.fmax.reduce(np.abs(values), initial=0))
+    reading = ColumnReading(kind="number", in_percent=in_percent, largest=largest)
+    doubt = _percent_doubt(name, reading, settings.trained) if settings.trained else None
     return Cleaned(Column(name, "number", values, doubt=doubt), reading, notes)
+
+
+def _percent_doubt(name: str, now: ColumnReading, trained: ColumnReading) -> Doubt | None:
+    """A workbook keeps 12% as 0.12, and its CSV as `12%`."""
+    if trained.in_percent and not now.in_percent and 0 < 100 * now.largest <= 3 * trained.largest:
+        return Doubt(
+            name,
+            f"`{name}` held percentages such as `12%` in training, but here it has only small "
+            "numbers, which may be shares. Write them as text with a `%` sign.",
+        )
+    if now.in_percent and not trained.in_percent and 1 < trained.largest <= 10:
+        return Doubt(
+            name,
+            f"`{name}` has a `%` sign, but in training it had none, and ran up to "
+            f"{trained.largest:g}. So `2%` may be 2 or 0.02. Write it as the training file did.",
+        )
+    return None
 
 
 def _odd_cells_doubt(

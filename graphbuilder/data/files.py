@@ -152,30 +152,31 @@ def _folder_sheet(
 ) -> Sheet:
     """A zipped folder: images, a table, or images and the table that names them."""
     images = [name for name in names if name.lower().endswith(SUFFIXES)]
-    tables = [name for name in names if name.lower().endswith(TABLES)]
-    if choices.sheet in tables:
-        tables = [choices.sheet]
-    if len(tables) > 1:
-        tables = [max(tables, key=lambda name: archive.getinfo(name).file_size)]
-    sheet, used = None, set(images)
-    if tables:
-        inner = archive.read(tables[0])
-        if inner.startswith(b"PK") and any(
-            name.lower().endswith(TABLES) for name in zipfile.ZipFile(io.BytesIO(inner)).namelist()
-        ):
-            raise GraphbuilderError(f"`{tables[0]}` in it is another zip. Unpack it first.")
-        table = _sheet(inner, tables[0], choices.changed(sheet=None), like)
-        sheet = (
-            with_images(table, images, archive.read, choices.image_size, like) if images else table
-        )
-        used |= {tables[0]} if sheet else set()
-    if sheet is None and images:
-        sheet = folders_sheet(images, archive.read, choices.image_size, like)
-    if sheet is None:
+    tables = tuple(name for name in names if name.lower().endswith(TABLES))
+    if not images and not tables:
         raise GraphbuilderError("it is a zip with no table and no images in it.")
+    sheet, size, used = None, choices.image_size, set(images)
+    if tables:
+        name = max(tables, key=lambda n: (n == choices.sheet, archive.getinfo(n).file_size))
+        table = _inner_table(archive, name, choices if len(tables) == 1 else Choices(), like)
+        sheet = with_images(table, images, archive.read, size, like)
+        # Where the table and the images have nothing to do with each other, the larger is meant.
+        if not sheet and (name == choices.sheet or table.cells >= len(images) * len(table.columns)):
+            sheet, used = table, set()
+        if sheet:
+            used.add(name)
+            sheet = replace(sheet, name=name, sheets=tables) if tables[1:] else sheet
+    sheet = sheet or folders_sheet(images, archive.read, size, like)
     others = [name for name in names if name not in used]
     notes = [f"Did not read {listed(others, 'or', most=4)} in the zip."] if others else []
-    choosable = tuple(name for name in names if name.lower().endswith(TABLES))
-    return replace(
-        sheet, notes=[*notes, *sheet.notes], name=next(iter(tables), None), sheets=choosable
-    )
+    return replace(sheet, notes=[*notes, *sheet.notes])
+
+
+def _inner_table(
+    archive: zipfile.ZipFile, name: str, choices: Choices, like: Reading | None
+) -> Sheet:
+    if zipfile.is_zipfile(inner := io.BytesIO(archive.read(name))) and any(
+        member.lower().endswith(TABLES) for member in zipfile.ZipFile(inner).namelist()
+    ):
+        raise GraphbuilderError(f"`{name}` in it is another zip. Unpack it first.")
+    return _sheet(inner.getvalue(), name, choices, like)

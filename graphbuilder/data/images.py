@@ -27,6 +27,11 @@ def read_images(
 
     def measure(name: str) -> tuple[Shape, bool]:
         with _opened(name, content) as image:
+            if image.mode in ("F", "I"):
+                raise GraphbuilderError(
+                    f"the image `{name}` has 32-bit values, whose range is unknown. Save the "
+                    "images with 8 or 16 bits, or as an array in an `.npz` file."
+                )
             is_turned = image.getexif().get(ExifTags.Base.Orientation, 0) in (5, 6, 7, 8)
             size = image.size if is_turned else image.size[::-1]
             return size, Image.getmodebase(image.mode) == "L"

@@ -6,7 +6,7 @@ MOST_BYTES = 2 * 10**9
 """Of a file, of what it unpacks to, and of its images once they are decoded."""
 MOST_COLUMNS = 25_000
 MOST_CELLS = 200_000_000
-"""Of a Parquet file, whose size says little of what it holds. Calamine limits a worksheet."""
+"""Of a Parquet or JSON file, whose size says little of what it holds."""
 
 
 def check_bytes(size: int, what: str, advice: str = "Use a sample of its rows.") -> None:

@@ -32,7 +32,7 @@ def open_sheet(source: Source, choices: Choices, like: Reading | None) -> Sheet:
         if isinstance(source, pd.DataFrame):
             return frame_sheet(source, like)
         return file_sheet(Path(source), choices, like)
-    except GraphbuilderError as error:
+    except (GraphbuilderError, UnicodeError) as error:
         name = "the DataFrame" if isinstance(source, pd.DataFrame) else f"`{Path(source).name}`"
         raise GraphbuilderError(f"Cannot read {name}: {error}") from error
 

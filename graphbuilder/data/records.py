@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from graphbuilder.data.limits import check_bytes, check_size
-from graphbuilder.data.sheet import Sheet, arrays_sheet, frame_sheet
+from graphbuilder.data.sheet import Sheet, arrays_sheet, frame_sheet, objects_frame
 from graphbuilder.data.table import Reading
 from graphbuilder.errors import GraphbuilderError
 
@@ -33,9 +33,10 @@ def parquet_sheet(content: bytes, like: Reading | None) -> Sheet:
 def json_sheet(text: str, like: Reading | None) -> Sheet:
     """An object on each line, or one list of objects."""
     is_list, records = text.lstrip().startswith("["), []
+    mend = _with_whole_letters if "\\ud" in text.lower() else None
     for number, line in enumerate([text] if is_list else text.split("\n")):
         try:
-            records += [json.loads(line)] if line.strip() else []
+            records += [json.loads(line, object_hook=mend)] if line.strip() else []
         except (ValueError, RecursionError) as error:
             place = number + getattr(error, "lineno", 1)
             raise GraphbuilderError(
@@ -44,7 +45,14 @@ def json_sheet(text: str, like: Reading | None) -> Sheet:
     rows = records[0] if is_list else records
     if not rows or not all(isinstance(row, dict) for row in rows) or _is_document(rows):
         raise GraphbuilderError(f"it is a JSON document, but not a list of rows. {RECORDS}")
-    return frame_sheet(pd.DataFrame(rows, dtype=object), like)
+    return frame_sheet(objects_frame(rows), like)
+
+
+def _with_whole_letters(row: dict[str, object]) -> dict[str, object]:
+    """A text that was cut short may end in half an emoji, which no encoding can hold."""
+    return {
+        k: v.encode(errors="replace").decode() if isinstance(v, str) else v for k, v in row.items()
+    }
 
 
 def _is_document(rows: list[dict[str, object]]) -> bool:

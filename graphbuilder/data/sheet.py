@@ -24,7 +24,7 @@ class Sheet:
     has_header: bool = True
     separator: str = ","
     typed: dict[str, Array] = field(default_factory=dict)
-    """Which cells of text were numbers in a workbook, and so have a decimal point."""
+    """Which cells of text were numbers in a workbook or in JSON, and so have a decimal point."""
     names: frozenset[str] = frozenset()
     """The columns that name files or folders, whatever they look like."""
     images: tuple[str, ...] = ()
@@ -41,31 +41,58 @@ class Sheet:
 def frame_sheet(frame: pd.DataFrame, like: Reading | None) -> Sheet:
     if frame.empty:
         raise GraphbuilderError("it is empty. It needs at least one row and one column.")
-    check_size(frame.shape[1])
-    wanted, columns = zip(*_flattened(frame, ""), strict=True)
+    wanted, parts = zip(*_flattened(frame, ""), strict=True)
+    check_size(len(parts))
     names, notes = column_names(wanted, like)
-    return Sheet(dict(zip(names, columns, strict=True)), notes)
+    columns, typed = {}, {}
+    for name, series in zip(names, parts, strict=True):
+        sorts, trained = _sorts(series), like.columns.get(name) if like else None
+        if bytes in sorts:
+            notes.append(f"Set aside `{name}`, which holds binary data.")
+        elif sorts and sorts <= {list, tuple, np.ndarray}:
+            columns[name] = _lists(series, trained is None or trained.kind == "array")
+        elif float in sorts and sorts <= {float, int}:
+            columns[name] = _cells(series.astype("float64"))
+        else:
+            columns[name] = _cells(series)
+            if float in sorts:
+                typed[name] = np.array([isinstance(cell, float) for cell in series])
+    if not columns:
+        raise GraphbuilderError("it holds only binary data.")
+    return Sheet(columns, notes, typed=typed)
 
 
-def _flattened(frame: pd.DataFrame, prefix: str) -> Iterator[tuple[str, pa.Array | Array]]:
+def objects_frame(objects: list[dict[str, object]]) -> pd.DataFrame:
+    """A column for every key that any of them has."""
+    check_size(len({key for row in objects for key in row}), len(objects))
+    return pd.DataFrame(objects, dtype=object)
+
+
+def _sorts(series: pd.Series) -> set[type]:
+    return set(map(type, series.dropna())) if series.dtype == object else set()
+
+
+def _flattened(frame: pd.DataFrame, prefix: str) -> Iterator[tuple[str, pd.Series]]:
     """Each column. One of objects gives a column for each of their keys."""
     for at, name in enumerate(frame.columns.get_level_values(-1)):
         series = frame.iloc[:, at]
-        sorts = set(map(type, series.dropna())) if series.dtype == object else set()
-        if sorts == {dict} and any(series.dropna()):
+        if _sorts(series) == {dict} and any(series.dropna()):
             objects = [cell if isinstance(cell, dict) else {} for cell in series]
-            yield from _flattened(pd.DataFrame(objects, dtype=object), f"{prefix}{name}.")
-        elif sorts and sorts <= {list, tuple, np.ndarray}:
-            yield f"{prefix}{name}", _lists(series)
+            yield from _flattened(objects_frame(objects), f"{prefix}{name}.")
         else:
-            yield f"{prefix}{name}", _cells(series)
+            yield f"{prefix}{name}", series
 
 
-def _lists(series: pd.Series) -> pa.Array | Array:
+def _lists(series: pd.Series, may_be_array: bool) -> pa.Array | Array:
     """Lists of as many numbers each are an array. Other lists are tags."""
     with suppress(ValueError):
-        if (array := np.array(series.tolist())).dtype.kind in "biuf" and array.size:
-            return array
+        array, gaps = np.array(series.dropna().tolist()), series.isna().to_numpy()
+        if may_be_array and array.dtype.kind in "biuf" and array.size:
+            if not gaps.any():
+                return array
+            whole = np.full((len(series), *array.shape[1:]), np.nan)
+            whole[~gaps] = array
+            return whole
     return _cells(series.map(lambda cell: SEPARATORS[0].join(map(str, cell)), na_action="ignore"))
 
 

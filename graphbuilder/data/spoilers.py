@@ -48,19 +48,21 @@ def idleness(column: Column) -> Spoiler | None:
         return None
     if column.kind == "category":
         return Spoiler(column.name, "has another name in nearly every row")
-    if column.kind == "number" and _numbers_rows(column):
-        return Spoiler(column.name, "only numbers the rows")
-    return None
+    return _row_number(column) if column.kind == "number" else None
 
 
-def _numbers_rows(column: Column) -> bool:
+def _row_number(column: Column) -> Spoiler | None:
     values = column.values[~column.missing]
     if (values % 1).any() or (values.min() >= 1800 and values.max() <= 2100):
-        return False
-    # Distinct measurements are never this crowded, unless there are only a few.
-    span, is_sorted = np.ptp(values) / len(values), len(set(np.diff(values) > 0)) == 1
-    is_crowded = span < (10 if len(values) > 1000 else 3 if is_sorted else 1)
-    return bool(is_crowded or ID_NAME.search(column.name))
+        return None
+    # Distinct measurements are seldom this crowded, unless someone has planned them so.
+    step, is_sorted = np.ptp(values) / len(values), len(np.unique(np.diff(values) > 0)) == 1
+    is_crowded = step < (3 if is_sorted else 1.5 if len(values) > 200 else 1)
+    if ID_NAME.search(column.name) or (
+        is_crowded and (values.min() in (0, 1) or len(values) > 200)
+    ):
+        return Spoiler(column.name, "only numbers the rows")
+    return Spoiler(column.name, "may only number the rows", False) if is_crowded else None
 
 
 def _copy(column: Column, targets: list[Column]) -> Spoiler | None:

@@ -26,8 +26,8 @@ class ColumnReading(Value):
     """The odd cells that were read as missing because the user set the kind."""
     in_percent: bool = False
     """Whether its numbers had a percent sign."""
-    is_share: bool = False
-    """Whether its numbers had none, and were all between −1 and 1."""
+    largest: float = 0
+    """The size of its largest number, which tells shares from percentages."""
     shape: tuple[int, ...] | None = None
     """For image files: the height, width and channels that they were brought to."""
 

@@ -37,6 +37,8 @@ class Sketch:
     nodes: list[Node] = field(default_factory=list)
     ends: dict[str, int] = field(default_factory=dict)
     """Each branch's last node, and about how many values it gives."""
+    texts: list[str] = field(default_factory=list)
+    """The ends that are means of words."""
     work: float = 0
     weights: float = 0
 
@@ -68,10 +70,10 @@ def draw(
         sketch.taken.add(names.setdefault(target, free_name(stem, sketch.taken)))
     _branches(sketch, roles)
     has_classes = all(loss.classes for loss in targets.values())
-    if roles["image"] or not roles["features"]:
+    if roles["image"] or len(sketch.texts) == len(sketch.ends):
         body, towers = _plain_body(sketch, has_classes), 1
     else:
-        body, towers = _towers(sketch, len(roles["features"]), has_classes)
+        body, towers = _towers(sketch, sum(map(len, roles.columns.values())), has_classes)
     heads = []
     for target, loss in targets.items():
         params: dict[str, JsonValue] = {"activation": loss.activation} if loss.classes else {}
@@ -133,7 +135,8 @@ def _ids(sketch: Sketch, stem: str, columns: list[Column]) -> None:
 def _text(sketch: Sketch, column: Column) -> None:
     name = sketch.read(_name(column), [column], "text")
     table = _embedding(sketch, name, output_dim=WORD_WIDTH, mask_zero=True)
-    sketch.ends[sketch.add(f"{name}_mean", "GlobalAveragePooling1D", table)] = WORD_WIDTH
+    sketch.texts.append(sketch.add(f"{name}_mean", "GlobalAveragePooling1D", table))
+    sketch.ends[sketch.texts[-1]] = WORD_WIDTH
     length = np.quantile([cell.count(" ") + 1 for cell in column.values[:2000]], 0.95)
     sketch.count(WORD_WIDTH * min(20_000, 10 * sqrt(sketch.rows * length)), uses=0)
     sketch.work += 60 * WORD_WIDTH * length
@@ -179,17 +182,19 @@ def _towers(sketch: Sketch, columns: int, has_classes: bool) -> tuple[str, int]:
     rate = 0.15 if has_classes else 0
     # L1 lets the network ignore useless columns, as a tree does. Few columns have few such.
     penalty = _penalty("l1", 0.05 * min(1, columns / 20) / sqrt(rows) / towers)
-    (table, *others), wide = sketch.ends, towers * units
-    if others:
-        # The penalty would silence an Embedding before it has learned, so that goes around it.
+    wide, end = towers * units, _joined(sketch, [n for n in sketch.ends if n not in sketch.texts])
+    if sketch.texts:
+        # The penalty would silence a mean of many words before it has learned.
         parts = (
-            sketch.add("from_table", "Dense", table, units=wide, kernel_regularizer=penalty),
-            sketch.add("from_rest", "Dense", _joined(sketch, others), units=wide, use_bias=False),
+            sketch.add("from_table", "Dense", end, units=wide, kernel_regularizer=penalty),
+            sketch.add(
+                "from_text", "Dense", _joined(sketch, sketch.texts), units=wide, use_bias=False
+            ),
         )
         end = sketch.add("hidden", "ReLU", sketch.add("summed", "Add", *parts))
     else:
         first: dict[str, JsonValue] = {"units": wide, "activation": "relu"}
-        end = sketch.add("hidden", "Dense", table, **first, kernel_regularizer=penalty)
+        end = sketch.add("hidden", "Dense", end, **first, kernel_regularizer=penalty)
     if towers > 1:
         end = sketch.add("towers", "Reshape", end, target_shape=[towers, units])
     end = sketch.add("dropout", "Dropout", end, rate=rate) if rate else end
@@ -221,4 +226,5 @@ def _training(sketch: Sketch, has_images: bool) -> Training:
         schedule="cosine",
         ema_momentum=0.99 if epochs * steps >= 1000 else 0.9,
         patience=max(8, epochs // 3),
+        monitor="heads",
     )

@@ -35,7 +35,7 @@ def with_starter(
 
     `kept` columns are read even if they look as if they would spoil the model.
     """
-    data, notes = _with_stray_cells_missing(project.data or Data(), frame, ignored)
+    data, notes = _with_stray_cells_missing(project.data or Data(), frame, {*ignored, *targets})
     dataset = _sound(data, frame)
     if unknown := [name for name in (*ignored, *kept) if name not in dataset.table.columns]:
         advice = suggestion(unknown[0], dataset.table.columns)
@@ -56,7 +56,7 @@ def with_starter(
     if not (names := [n for n in dataset.table.columns if n not in {*targets, *ignored, *unfit}]):
         raise GraphbuilderError(" ".join(["No column is left to predict from.", *notes]))
     roles = assign_roles(dataset, names, losses)
-    if len(roles["ids"]) > 1:
+    if len(roles["ids"]) >= max(2, len(names) / 4):
         losses = {c: NUMBERS if may_be_ratings(c) else loss for c, loss in losses.items()}
     nodes, heads, training = draw(roles, losses, int(dataset.training.sum()))
     aims = (
@@ -68,17 +68,19 @@ def with_starter(
 
 
 def _with_stray_cells_missing(
-    data: Data, frame: pd.DataFrame | None, ignored: Collection[str]
+    data: Data, frame: pd.DataFrame | None, spared: Collection[str]
 ) -> tuple[Data, list[str]]:
     """A few words among numbers need not cost the whole column."""
-    columns = load_dataset(data, frame).table.columns.values()
+    table = load_dataset(data, frame).table
     stray = {
         column.name: column.kind
-        for column in columns
-        if column.doubt and column.kind in column.doubt.answers and column.name not in ignored
+        for column in table.columns.values()
+        if column.doubt and column.kind in column.doubt.answers and column.name not in spared
     }
-    note = f"In {listed(stray)}, the few cells that are no number or date count as missing."
-    return data.reading_as(stray), [note] if stray else []
+    if not stray:
+        return data, []
+    data = data.reading_as(stray)
+    return data, [note for note in load_dataset(data, frame).table.notes if note not in table.notes]
 
 
 def _sound(data: Data, frame: pd.DataFrame | None) -> Dataset:
@@ -91,6 +93,11 @@ def _loss(column: Column, data: Data) -> Loss:
     idle = None if column.kind == "array" else idleness(column)
     if idle and not (column.is_numeric and column.distinct > 1):
         raise GraphbuilderError(f"`{column.name}` {idle.reason}, so it cannot be learned.")
+    if column.distinct == 1:
+        raise GraphbuilderError(
+            f"`{column.name}` has only one value beside its empty cells, which count as unknown. "
+            "If empty means no, fill those cells."
+        )
     loss = suited_loss(column)
     if (column.kind == "text" and column.distinct > len(column.values) / 2) or (
         loss.classes and column.kind != "array" and column.distinct > MOST_CLASSES

@@ -19,10 +19,19 @@ from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Head, Project, Split
 
 MOST_CLASS_CODES = 10
-AMOUNTS = re.compile(
-    r"(?i)rating|score|stars?\b|count(?!r|y)|(^|[\W_])(n|num|number|qty|quantity)([\W_]|$)"
-)
-CLASSES = re.compile(r"(?i)(^|[\W_])(class|label|category|type|species|intent)(_?id)?$")
+AMOUNT_WORDS = {
+    "rating",
+    "score",
+    "star",
+    "stars",
+    "count",
+    "n",
+    "num",
+    "number",
+    "qty",
+    "quantity",
+}
+CLASS_WORDS = {"class", "label", "category", "type", "species", "intent", "segment", "cluster"}
 SYNTHETIC_CLASSES = 3
 
 
@@ -111,16 +120,24 @@ def suited_loss(column: Column) -> Loss:
 def _are_class_codes(column: Column) -> bool:
     """Whole numbers that count from 0 or 1, as in a column of digits, unless its name says more."""
     values = np.unique(column.values[~column.missing])
-    if len(values) <= 2 or (values % 1).any() or AMOUNTS.search(column.name):
+    if len(values) <= 2 or (values % 1).any():
         return False
-    if CLASSES.search(column.name) and len(values) < len(column.values) / 5:
+    if _words(column)[-1] in CLASS_WORDS and len(values) < len(column.values) / 5:
         return True
-    return len(values) <= MOST_CLASS_CODES and values[0] in (0, 1) and np.ptp(values) < len(values)
+    is_counted = values[0] in (0, 1) and np.ptp(values) < len(values) <= MOST_CLASS_CODES
+    return is_counted and AMOUNT_WORDS.isdisjoint(_words(column))
 
 
 def may_be_ratings(column: Column) -> bool:
     """Whether a user might have given these to an item, though they could be class codes too."""
-    return column.kind == "number" and column.distinct > 3 and not CLASSES.search(column.name)
+    if column.kind != "number" or _words(column)[-1] in CLASS_WORDS:
+        return False
+    return column.distinct > 3 and np.nanmax(column.values) in (5, 10)
+
+
+def _words(column: Column) -> list[str]:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", column.name)
+    return [word.lower() for word in words if word.lower() != "id"] or [""]
 
 
 def change_loss(project: Project, name: str, loss: str) -> Project:

@@ -23,6 +23,7 @@ FORMATS: dict[str, tuple[CellFormat, ...]] = {
     "number": ("decimal point", "decimal comma"),
     "date": ("day first", "month first"),
 }
+Monitor = Literal["loss", "heads"]
 Schedule = Literal["cosine", "plateau"]
 Operator = Literal["+", "-", "*", "/", ">", ">=", "<", "<=", "=="]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
@@ -181,6 +182,8 @@ class Training(Value):
     clipvalue: Positive | None = None
     seed: Seed = 0
     patience: Annotated[int, Field(ge=0)] | None = 10
+    monitor: Monitor = "loss"
+    """What the best epoch is best by. `heads` leaves out penalties, and judges towers' mean."""
 
 
 class Project(Value):

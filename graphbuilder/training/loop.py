@@ -68,7 +68,6 @@ class Loop:
 
         self._learner = Learner(network.input, network.output)
         plan.compile(self._learner, network.optimizer, metrics=False)
-        self._total = next(metric for metric in self._learner.metrics if metric.name == "loss")
         self._scorer = Scorer(plan)
         self._step = self._traced_step()
         # XLA cannot differentiate a recurrent layer that was traced for a batch of any size.
@@ -176,18 +175,11 @@ class Loop:
 
     def _test_slice(self, *arrays: Tensor) -> None:
         data, rows = self.examples.widen(list(arrays))
-        outputs = self._learner(data[0], training=False)
-        # Towers overfit sooner than their mean does, so it is the mean that is validated.
-        judged = {
-            name: target.for_towers(target.pooled(outputs[name]))
-            for name, target in self.examples.fitted.targets.items()
-        }
-        loss = self._learner.compute_loss(data[0], data[1], judged, *data[2:], training=False)
-        self._total.update_state(loss, sample_weight=tf.shape(arrays[0])[0])
-        self._scorer.add_outputs(rows, outputs)
+        self._scorer.add_outputs(rows, self._learner.test_step(data))
 
     def _read_and_reset(self) -> Tensor:
-        tallies = [self._total, *tf.nest.flatten(self._scorer.tallies)]
+        total = next(metric for metric in self._learner.metrics if metric.name == "loss")
+        tallies = [total, *tf.nest.flatten(self._scorer.tallies)]
         values = tf.stack([tf.cast(tally.result(), "float64") for tally in tallies])
         for tally in tallies:
             tally.reset_state()

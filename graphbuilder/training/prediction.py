@@ -9,6 +9,7 @@ from graphbuilder.data.reading import DETECTED, Source, read_table
 from graphbuilder.data.table import Array
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.heads import AnyTarget, Classes, Labels, Reconstruction
+from graphbuilder.project.edits import free_name
 from graphbuilder.project.files import writing
 from graphbuilder.project.schema import Choices
 from graphbuilder.training.predictor import predictor_of
@@ -37,7 +38,7 @@ def predict_rows(run: Run, source: Source, choices: Choices = DETECTED) -> pd.Da
             {name: c.cells for name, c in table.columns.items() if c.kind != "array"},
             index=predictions.index,
         )
-    own = own.rename(columns={name: f"earlier_{name}" for name in predictions})
+    own = own.rename(columns={name: free_name(f"earlier_{name}", own) for name in predictions})
     rows = pd.concat([own, predictions], axis=1)
     rows.attrs = {
         "added": list(predictions.columns),

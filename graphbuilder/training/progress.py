@@ -37,10 +37,10 @@ class Progress:
         """Epochs since the validation loss last improved."""
         return self.last.epoch - self.best.epoch
 
-    def record(self, row: dict[str, float]) -> None:
+    def record(self, row: dict[str, float], val_loss: float) -> None:
         self.history.append(row)
         values = [variable.numpy() for variable in self._variables]
-        self.last = Moment(len(self.history), row["val_loss"], values)
+        self.last = Moment(len(self.history), val_loss, values)
         if self.last.val_loss < self.best.val_loss:
             self.best = self.last
 

@@ -83,7 +83,8 @@ class Trainer:
         """Train until there is a reason to end, and say which."""
         patience = self.settings.patience
         for epoch in range(1, self.settings.epochs + 1):
-            self.progress.record(self._epoch(epoch))
+            row = self._epoch(epoch)
+            self.progress.record(row, self._monitored(row))
             if patience is not None and self.progress.waited >= max(patience, 1):
                 waited = counted(self.progress.waited, "epoch")
                 return f"Ended at epoch {epoch}: the validation loss had not improved for {waited}."
@@ -112,6 +113,11 @@ class Trainer:
             self.plateau.on_epoch_end(epoch, dict(validation))
         seconds = perf_counter() - started
         return {"epoch": epoch, "seconds": seconds, **training, **validation, **rate}
+
+    def _monitored(self, row: dict[str, float]) -> float:
+        if self.settings.monitor == "loss":
+            return row["val_loss"]
+        return sum(head.weight * row[f"val_{name}_loss"] for name, head in self.plan.heads.items())
 
     @contextmanager
     def _averaged(self) -> Iterator[None]:

@@ -162,3 +162,44 @@ def test_a_file_with_too_many_columns_is_refused(tmp_path):
     (path := tmp_path / "wide.csv").write_text(("1," * 30_000 + "1\n") * 3)
     with pytest.raises(GraphbuilderError, match="30,001 columns, and the limit is 25,000"):
         read_table(path)
+
+
+@pytest.mark.parametrize(("trained", "new"), [(["5%", "129%"], [1.2]), ([0.3, 1.3], ["80%"])])
+def test_percentages_above_a_hundred_are_not_guessed_at(trained, new):
+    like = read_table(pd.DataFrame({"rate": trained})).reading
+    assert read_table(pd.DataFrame({"rate": new}), like=like).columns["rate"].doubt
+
+
+def test_json_is_read_by_its_own_types_whatever_the_training_file_had(tmp_path):
+    like = read_table(
+        pd.DataFrame({"w": ["0,5", "1"], "m": ["0,5", "1"], "t": ["1|2", "3"]})
+    ).reading
+    (path := tmp_path / "new.jsonl").write_text(
+        '{"w": 2.125, "m": 1.234, "t": [1, 2], "at": [1, 2], "said": "cut \\ud83d"}\n'
+        '{"w": 3, "m": "2,5", "t": [3, 1], "at": null}'
+    )
+    values = {
+        n: column.values.tolist() for n, column in read_table(path, like=like).columns.items()
+    }
+    np.testing.assert_array_equal(values.pop("at"), [[1, 2], [np.nan, np.nan]])
+    assert values == {
+        "w": [2.125, 3],
+        "m": [1.234, 2.5],
+        "t": ["1|2", "3|1"],
+        "said": ["cut ?", ""],
+    }
+
+
+def test_binary_cells_are_set_aside_by_name(tmp_path):
+    pd.DataFrame({"photo": [{"bytes": b"\xff", "path": "a"}], "n": [1]}).to_parquet(tmp_path / "a")
+    table = read_table(tmp_path / "a")
+    assert (list(table.columns), "`photo.bytes`" in table.notes[0]) == (["photo.path", "n"], True)
+
+
+def test_a_zipped_workbook_keeps_its_sheets_and_wins_over_a_logo(workbook, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.write(workbook(old=numbered(9, "x", "y"), new=numbered(2, "x", "y")), "a.xlsx")
+        archive.writestr("logo.png", b"")
+    table = read_table(tmp_path / "a.zip", Choices(sheet="new"))
+    assert (table.rows, table.sheets) == (2, ("old", "new"))
+    assert table.notes == ("Did not read `logo.png` in the zip.",)

@@ -83,9 +83,10 @@ def test_new_images_are_brought_to_the_size_and_colours_of_training(read, tmp_pa
     ("members", "cause"),
     [
         ({"a/1.png": picture("red")[:45]}, "`a/1.png` is damaged"),
+        ({"a.tif": picture(0.5, mode="F", form="TIFF")}, "`a.tif` has 32-bit values"),
         ({"notes.txt": b"Hello"}, "no table and no images"),
         (
-            {"t.csv": "f,y\n1.png,1\n2.png,2\n1.png,3\n", "1.png": picture("red")},
+            {"t.csv": "f,y\n1.png,1\n2.png,2\n3.png,3\n", "1.png": picture("red")},
             "`2.png` in row 2, but the zip has no such image",
         ),
         (

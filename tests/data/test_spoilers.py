@@ -63,6 +63,10 @@ def test_an_honest_column_is_left_alone(cells, target):
     assert reason(cells, target) is None
 
 
+def test_planned_measurements_are_only_suspected_of_numbering_the_rows():
+    assert reason(np.arange(20, 120), PRICE[:100]) == ("may only number the rows", False)
+
+
 def test_a_distribution_counts_every_filled_cell():
     table = read_table(pd.DataFrame({"n": [*range(31), None], "c": [*"b" * 9, *"A" * 22, "?"]}))
     bars = distribution(table["n"])

@@ -91,6 +91,7 @@ def test_a_derived_target_is_not_predicted_from_its_own_sources(orders):
         ("y", range(1, 6), {}, "sparse_categorical_crossentropy"),
         ("y", range(1, 6), {"read_as": {"y": "number"}}, "mean_absolute_error"),
         ("rating", range(1, 6), {}, "mean_absolute_error"),
+        ("account", range(4), {}, "sparse_categorical_crossentropy"),
         ("y", range(26), {}, "mean_absolute_error"),
         ("label", range(26), {}, "sparse_categorical_crossentropy"),
     ],
@@ -106,6 +107,9 @@ def test_a_stray_cell_costs_only_itself_and_an_open_question_is_never_guessed():
     rows["y"] = np.random.default_rng(0).random(21)
     project = graphbuilder.starter(rows, "y")
     assert (project.data.kinds, project.nodes[0].columns) == ({"n": "number"}, ("n",))
+    assert "1 cell that cannot be read as a number, such as `n.d.`" in project.description
+    with pytest.raises(GraphbuilderError, match="`n` holds numbers, but has 1 cell"):
+        graphbuilder.starter(rows, "n")
     assert "`day` has dates that can be read in two ways" in project.description
     settled = graphbuilder.starter(rows, "y", read_as={"day": "day first"})
     assert (settled.data.formats, settled.nodes[0].columns) == ({"day": "day first"}, ("n", "day"))
@@ -136,3 +140,11 @@ def test_a_zip_of_images_trains_and_predicts_a_lone_photo(train, tmp_path):
     (tmp_path / "new.jpg").write_bytes(picture("red", (90, 70), form="JPEG"))
     rows = graphbuilder.predict(train(change_training(project, epochs=20)), tmp_path / "new.jpg")
     assert rows[["file", "predicted_label"]].to_numpy().tolist() == [["new.jpg", "cherry"]]
+
+
+def test_marks_that_users_give_to_items_are_numbers():
+    user, item = np.random.default_rng(0).integers(50, size=(2, 600))
+    rows = pd.DataFrame({"userId": user, "item_id": item, "y": 1 + (user + item) % 5})
+    project = graphbuilder.starter(rows, "y")
+    assert encodings(project) == {("userId", "ids"), ("item_id", "ids")}
+    assert project.heads[0].loss == "mean_absolute_error"

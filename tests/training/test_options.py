@@ -317,4 +317,16 @@ def test_each_tower_learns_the_target_and_their_mean_answers(train):
     error = np.nanmean(np.abs(mean - answers.amount)) / facts["scale"]
     surprise = np.mean(-np.log(chances[range(15), y["sort"][:, 0]]) * weights["sort"][:, 0])
     found = run.history.loc[0, ["val_amount_loss", "val_sort_loss", "val_loss"]]
-    assert_allclose(found, [error, surprise, error + surprise], rtol=1e-5)
+    total = network.evaluate(x, y, sample_weight=weights, return_dict=True)["loss"]
+    assert_allclose(found, [error, surprise, total], rtol=1e-5)
+
+
+def test_the_best_epoch_can_be_judged_without_penalties(train):
+    # The penalty drives the weights to 0, so the total falls as the head gets worse.
+    drawn = project(shaped("x", 3), dense("y", "x", 1), head("y"), epochs=3, learning_rate=0.02)
+    drawn = start_from(drawn, Stored(file=str(train(drawn).weights_file)))
+    drawn = change_training(
+        set_param(drawn, "y", "kernel_regularizer", {"l2": 9}), learning_rate=1e-3
+    )
+    assert train(drawn).report["best_epoch"] == 3
+    assert train(change_training(drawn, monitor="heads")).report["best_epoch"] == 1
