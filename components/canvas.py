@@ -81,7 +81,9 @@ def _node(graph: Graph, node: Node, head: Head | None, verdict: Verdict) -> Draw
         "marks": [*marks, "frozen"] if is_frozen(graph, node.id) else marks,
         "group": node.group,
         "shared": owner.id if len(graph.calls(node.id)) > 1 else None,
-        "head": {"target": head.aim, "loss": _short(head.loss)} if head else None,
+        "head": {"target": head.aim, "loss": _short(head.loss) + ", towers" * head.towers}
+        if head
+        else None,
     }
 
 

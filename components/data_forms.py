@@ -13,6 +13,7 @@ from components.text import aside, notice
 from graphbuilder.data.derived import derive, formula, right_side
 from graphbuilder.data.doubts import Doubt
 from graphbuilder.data.intake import with_image_side, with_sheet, with_upload
+from graphbuilder.data.split import likely_column
 from graphbuilder.data.table import Table
 from graphbuilder.project import edits
 from graphbuilder.project.schema import (
@@ -120,7 +121,9 @@ def split_fields(desk: Desk, data: Data, table: Table) -> None:
             "Rows",
             "split/way",
             next(words for words in SPLITS if SPLITS[words] == way),
-            lambda project, words: arrange(project, SPLITS[words], column),
+            lambda project, words: arrange(
+                project, SPLITS[words], likely_column(table, SPLITS[words], column)
+            ),
             options=SPLITS,
         )
         if way:

@@ -10,7 +10,7 @@ from components.charts import loss_curve
 from components.desk import Desk
 from components.text import aside, heading
 from graphbuilder.network.verdict import starts_told
-from graphbuilder.training.headlines import Headline, headlines
+from graphbuilder.training.headlines import Headline, headlines, unlabelled_told
 from graphbuilder.training.run import Run
 
 
@@ -67,6 +67,8 @@ def outcome(run: Run) -> None:
         f"units. {rows['train']:,} rows trained the model, and {rows['validation']:,} validated it."
         + (" The data was synthetic, made from the graph." if report["synthetic"] else "")
     )
+    for sentence in unlabelled_told(report):
+        aside(sentence)
     if run.project.description:
         aside(run.project.description)
     training = run.project.training.model_dump(exclude_none=True)

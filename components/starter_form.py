@@ -9,7 +9,7 @@ from components.fields import field
 from components.text import aside, notices
 from components.training_form import start_training
 from graphbuilder.data.table import Table
-from graphbuilder.drafting.starter import warnings_for, with_starter
+from graphbuilder.drafting.starter import unread, warnings_for, with_starter
 from graphbuilder.project.schema import Data
 
 SHOWN_WARNINGS = 6
@@ -22,7 +22,8 @@ def starter_form(desk: Desk, data: Data, table: Table) -> list[str]:
     warnings = warnings_for(data, targets)
     unfit = {name for name, warning in warnings.items() if warning.is_certain}
     others = [name for name in table.columns if name not in targets]
-    left_out = [name for name in others if desk.leaves_out.get(name, name in unfit)]
+    chosen = (unread(desk.project, table) if set(aimed) == set(targets) else {}) | desk.leaves_out
+    left_out = [name for name in others if chosen.get(name, name in unfit)]
 
     def leave_out(names: list[str]) -> None:
         desk.leaves_out |= {name: name in names for name in set(names) ^ set(left_out)}
@@ -35,14 +36,14 @@ def starter_form(desk: Desk, data: Data, table: Table) -> list[str]:
             choose("Predict", f"{desk.key}/targets", targets, aim, options=list(table.columns))
             choose("Leave out", f"{desk.key}/left", left_out, leave_out, options=others)
             trains = st.button("Train a first model", type="primary", disabled=not targets)
-            draws = st.button("Only draw it", disabled=not targets)
+            draws = st.button("Show its graph", disabled=not targets)
         with st.container(gap="xxsmall"):
             risky = [str(w) for name, w in warnings.items() if name not in left_out]
             notices(risky[:SHOWN_WARNINGS], "warning")
             for name in [name for name in left_out if name in unfit][:SHOWN_WARNINGS]:
                 aside(str(warnings[name]))
             if desk.project.nodes:
-                aside("It takes the place of the graph on the canvas. Undo brings that back.")
+                aside("A first model replaces the graph on the canvas. Undo brings that back.")
     if trains or draws:
         kept = [name for name in others if name not in left_out and name in unfit]
         ignored = [name for name in left_out if name not in unfit]

@@ -21,7 +21,7 @@ from graphbuilder.data.doubts import DoubtError
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.verdict import ProblemsError, starts_told
 from graphbuilder.project.files import load_project
-from graphbuilder.training.headlines import headlines
+from graphbuilder.training.headlines import headlines, unlabelled_told
 from graphbuilder.training.status import Status
 
 if TYPE_CHECKING:
@@ -160,7 +160,9 @@ def train(
         finally:
             signal.signal(signal.SIGINT, interrupt)
             bar.remove_task(task)
-    print(*starts_told(run.starts), f"{run.status.message}\n", sep="\n")
+    print(
+        *starts_told(run.starts), *unlabelled_told(run.report), f"{run.status.message}\n", sep="\n"
+    )
     _print_table(
         ["head", "metric", "test", "baseline"],
         (
@@ -183,7 +185,7 @@ def predict(
 ) -> None:
     """Write a file's rows with each head's prediction."""
     rows = verbs.predict(run, file, sheet=sheet, read_as=_answers(read_as), out=out)
-    for note in rows.attrs["notes"] + rows.attrs["surprises"]:
+    for note in rows.attrs["notes"] + rows.attrs["surprises"] + rows.attrs["legend"]:
         print(note, file=sys.stderr)
     print(f"Wrote {counted(len(rows), 'row')} to {out}")
 

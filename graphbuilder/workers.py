@@ -170,7 +170,7 @@ def _predict(run: Path, upload: Upload, choices: Choices) -> Predictions:
 
     with _on_disk(upload) as file:
         rows = predict_rows(Run(run), file, choices)
-        write_csv(rows, file)
+        write_csv(rows, file, like=rows.attrs["separator"])
         return Predictions(rows.head(SHOWN_ROWS), len(rows), file.read_bytes())
 
 

@@ -41,7 +41,7 @@ with st.container(key="reading"):
         file_download("Download", Path(data.file), "The file, as it came.")
         with st.popover("Replace the file", icon=":material/upload:"):
             data_forms.file_chooser(desk)
-        if st.button("Draw the model", icon=":material/account_tree:"):
+        if st.button("Draw your own", icon=":material/account_tree:"):
             go_to("build", desk.key)
 
     with st.container(gap="xsmall"):
@@ -63,5 +63,6 @@ with st.container(key="reading"):
             data_forms.derived_columns(desk, data, table)
         train, validation, test = np.bincount(dataset.parts, minlength=3)
         parts = f"{train:,} rows train, {validation:,} validate and {test:,} test."
+        parts = parts if test else "The rows cannot be split in this way. See the top of the page."
         with st.card("Split", caption=parts):
             data_forms.split_fields(desk, data, table)

@@ -19,6 +19,6 @@ with st.container(key="reading"):
         st.stop()
     file, row = st.tabs(["A file of new rows", "One row, and its code"])
     with file:
-        from_file(run)
+        from_file(desk, run)
     with row:
         one_row(run)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from graphbuilder.errors import counted, listed
 from graphbuilder.project.schema import CellFormat, Kind
 
 REMEMBERED_MARKS = 100
+NO, YES = ("0", "false", "n", "no"), ("1", "true", "y", "yes")
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,30 @@ def clean_names(name: str, spelt: pa.Array, found: Candidate, settings: Settings
     missing = among(cells.spellings, MISSING_MARKS - set(kept))
     distinct = cells.spellings.dictionary_encode()
     composed = (unicodedata.normalize("NFC", cell) for cell in distinct.dictionary.to_pylist())
-    names = np.array([fold(cell) for cell in composed], dtype=object)[distinct.indices.to_numpy()]
+    folded = (_as_trained(fold(cell), trained) for cell in composed)
+    names = np.array(list(folded), dtype=object)[distinct.indices.to_numpy()]
     names[missing] = ""
     codes, sorted_names = pd.factorize(np.where(names == "", np.array(None), names), sort=True)
     coded = codes.astype("int32")[cells.codes], list(sorted_names)
     return Cleaned(
         Column(name, found.kind, names[cells.codes], pd.Series(spelt, dtype="str"), coded=coded),
-        ColumnReading(kind=found.kind, marks_that_are_names=kept),
+        ColumnReading(kind=found.kind, marks_that_are_names=kept, **_habits(coded[1])),
         _missing_note(name, cells, missing),
     )
+
+
+def _habits(names: list[str]) -> dict[str, Any]:
+    if len(names) == 2 and names[0] in NO and names[1] in YES:
+        return {"no_yes": names}
+    are_codes = names and names[0][0] == "0" and all(map(str.isdecimal, names))
+    return {"digits": len(names[0])} if are_codes and len(set(map(len, names))) == 1 else {}
+
+
+def _as_trained(name: str, trained: ColumnReading | None) -> str:
+    """A spreadsheet that saves a file again drops leading zeros, and may write 0 for FALSE."""
+    if trained and trained.no_yes and name in NO + YES:
+        return trained.no_yes[name in YES]
+    return name.zfill(trained.digits) if trained and name.isdecimal() else name
 
 
 def clean_values(

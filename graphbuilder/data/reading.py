@@ -53,6 +53,7 @@ def clean_sheet(sheet: Sheet, choices: Choices, like: Reading | None) -> Table:
         (*sheet.notes, *(note for one in cleaned for note in one.notes)),
         sheet.name,
         sheet.sheets,
+        sheet.separator,
     )
 
 

@@ -26,6 +26,19 @@ def split_rows(table: Table, split: Split) -> Array:
     return _cut(places, split, unit)
 
 
+def likely_column(table: Table, way: str | None, otherwise: str) -> str:
+    """The column that someone who splits in this way most likely means."""
+    for kind in ("date", "number") if way == "time" else ("category",):
+        fitting = [column for column in table.columns.values() if column.kind == kind]
+        if way == "group":
+            fitting.sort(key=lambda column: (column.distinct == table.rows, -column.distinct))
+        elif way == "stratify":
+            fitting.sort(key=lambda column: column.distinct)
+        if fitting:
+            return fitting[0].name
+    return otherwise
+
+
 def _labels(column: Column) -> Array:
     if column.kind == "array":
         raise GraphbuilderError(f"`{column.name}` is an array, which cannot sort rows into parts.")

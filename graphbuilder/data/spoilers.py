@@ -47,7 +47,7 @@ def idleness(column: Column) -> Spoiler | None:
     if filled < FEWEST_ROWS or column.distinct < NEARLY_ALL * filled:
         return None
     if column.kind == "category":
-        return Spoiler(column.name, "has another name in nearly every row")
+        return Spoiler(column.name, "only names the rows")
     return _row_number(column) if column.kind == "number" else None
 
 

@@ -24,6 +24,10 @@ class ColumnReading(Value):
     """Cells such as `NA` that are names in this column, rather than missing values."""
     missing_marks: tuple[str, ...] = ()
     """The odd cells that were read as missing because the user set the kind."""
+    digits: int = 0
+    """The length of its codes, if all have the same and some begin with 0."""
+    no_yes: tuple[str, str] | None = None
+    """Its two names, if they say no and yes."""
     in_percent: bool = False
     """Whether its numbers had a percent sign."""
     largest: float = 0
@@ -61,6 +65,11 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         return self.kind in ("number", "date")
+
+    @property
+    def has_stray_cells(self) -> bool:
+        """Whether its doubt is only about a few cells that are not of its kind."""
+        return self.doubt is not None and self.kind in self.doubt.answers
 
     @cached_property
     def is_one_hot(self) -> bool:
@@ -137,6 +146,7 @@ class Table:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     """The sheets of a workbook or the tables in a zip, of which `sheet` was read."""
+    separator: str = ","
 
     @property
     def rows(self) -> int:

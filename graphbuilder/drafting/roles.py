@@ -46,11 +46,13 @@ def misfits(dataset: Dataset, targets: Collection[str], group: str | None) -> di
             found[name] = Spoiler(name, "splits the rows, so no test row has a known value of it")
         elif reason := _flaw(column, dataset.training):
             found[name] = Spoiler(name, reason)
+        elif column.has_stray_cells:
+            found[name] = Spoiler(name, "has stray cells, which will count as missing", False)
     return found
 
 
 def _flaw(column: Column, training: Array) -> str | None:
-    if column.doubt:
+    if column.doubt and not column.has_stray_cells:
         return "can be read in more than one way"
     if column.missing[training].all():
         return "is empty in the training rows"

@@ -6,10 +6,10 @@ import pandas as pd
 
 from graphbuilder.data.dataset import Dataset, load_dataset
 from graphbuilder.data.spoilers import Spoiler, idleness
-from graphbuilder.data.table import Column
+from graphbuilder.data.table import Column, Table
 from graphbuilder.drafting.recipe import draw
 from graphbuilder.drafting.roles import assign_roles, misfits
-from graphbuilder.errors import GraphbuilderError, listed, suggestion
+from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
 from graphbuilder.network.aiming import may_be_ratings, stratifier, suited_loss
 from graphbuilder.network.losses import LOSSES, Loss
 from graphbuilder.network.sketch import laid_out
@@ -22,6 +22,15 @@ NUMBERS = LOSSES["mean_absolute_error"]
 def warnings_for(data: Data, targets: Sequence[str]) -> dict[str, Spoiler]:
     """The columns that the starter would leave out, and those that it only warns of."""
     return misfits(load_dataset(data), targets, data.split.group if data.split else None)
+
+
+def unread(project: Project, table: Table) -> dict[str, bool]:
+    """For each column but the targets, whether the graph leaves it out. Empty with no graph."""
+    aimed = {name for head in project.heads for name in head.target}
+    read = {name for node in project.nodes for name in node.columns}
+    return {
+        name: name not in read for name in table.columns if read and aimed and name not in aimed
+    }
 
 
 def with_starter(
@@ -49,7 +58,13 @@ def with_starter(
     warned = misfits(dataset, targets, data.split.group if data.split else None)
     warned = {name: spoiler for name, spoiler in warned.items() if name not in {*ignored, *kept}}
     unfit = {name for name, spoiler in warned.items() if spoiler.is_certain}
+    notes += [f"Left out {listed(ignored)}, as asked."] if ignored else []
     notes += _told(warned.values())
+    notes += [
+        f"`{column.name}` is empty in {counted(gaps, 'row')}, which its head skips."
+        for column in losses
+        if (gaps := int(column.missing.sum()))
+    ]
     notes += [
         c.doubt.sentence for c in dataset.table.columns.values() if c.doubt and c.name in unfit
     ]
@@ -63,6 +78,7 @@ def with_starter(
         f"`{c.name}` as {'a class' if loss.classes else 'a number'}" for c, loss in losses.items()
     )
     told = [f"A first model that predicts {', and '.join(aims)}.", *notes, *roles.notes]
+    told += ["Its towers each learn alone, and their mean answers."] if heads[0].towers else []
     changes = {"nodes": nodes, "heads": heads, "training": training, "weights": None}
     return laid_out(project.changed(data=data, description=" ".join(told), **changes))
 
@@ -75,7 +91,7 @@ def _with_stray_cells_missing(
     stray = {
         column.name: column.kind
         for column in table.columns.values()
-        if column.doubt and column.kind in column.doubt.answers and column.name not in spared
+        if column.has_stray_cells and column.name not in spared
     }
     if not stray:
         return data, []

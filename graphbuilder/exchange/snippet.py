@@ -21,7 +21,8 @@ def snippet(sources: tuple[Source, ...], table: Table) -> str:
         "import tensorflow as tf\n",
         'model = keras.models.load_model("model.keras")',
         *([f'arrays = np.load("{ARRAYS_FILE}")'] if arrays else []),
-        "rows = {  # For more rows, make each list longer.",
+        *_image_hints(arrays, table),
+        "rows = {  # Each column has an entry for each row, here for one.",
         *(f"    {entry}" for entry in _entries(sources, table)),
         "}",
         "for name, values in model(rows).items():",
@@ -39,6 +40,14 @@ def snippet_arrays(sources: tuple[Source, ...], table: Table) -> bytes | None:
 
 def _arrays(sources: tuple[Source, ...], table: Table) -> list[Column]:
     return [table[source.column] for source in sources if table[source.column].kind == "array"]
+
+
+def _image_hints(arrays: list[Column], table: Table) -> Iterator[str]:
+    if shapes := [s for column in arrays if (s := table.reading.columns[column.name].shape)]:
+        mode, size = "rgb" if shapes[0][2] == 3 else "grayscale", shapes[0][:2]
+        yield "# In place of such an array, for an image file of your own:"
+        yield f'#   image = keras.utils.load_img("photo.jpg", "{mode}", {size}, "bilinear")'
+        yield '#   keras.utils.img_to_array(image, dtype="uint8")[None]'
 
 
 def _entries(sources: tuple[Source, ...], table: Table) -> Iterator[str]:

@@ -1,12 +1,14 @@
 """One row in a form: a test row to start from, the cells that were typed over it, the answers."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from graphbuilder.data.doubts import DoubtError
 from graphbuilder.data.images import is_picture, read_images
 from graphbuilder.data.reading import read_table
 from graphbuilder.data.split import TEST
@@ -36,7 +38,9 @@ def try_row(run: Run, example: int, typed: Mapping[str, str | Upload]) -> Trial:
     examples = _examples(run, predictor)
     stored = examples[example % len(examples)]
     row = {name: _cell(value, readings.get(name)) for name, value in stored.items()}
-    truths = {} if typed else dict(row)
+    truths = (
+        {} if typed else {n: f"{v:,.10g}" if isinstance(v, float) else v for n, v in stored.items()}
+    )
     place = {name: at for at, name in enumerate(row)}
     in_order = sorted(sources, key=lambda source: place[source.column])
 
@@ -47,10 +51,10 @@ def try_row(run: Run, example: int, typed: Mapping[str, str | Upload]) -> Trial:
         for name, cell in typed.items():
             row[name] = cell if isinstance(cell, str) else _image(cell, readings[name])
         frame = pd.DataFrame({source.column: [row[source.column]] for source in sources})
-        table = read_table(frame, like=predictor.reading)
+        table = replace(read_table(frame, like=predictor.reading), reading=predictor.reading)
         outputs = predictor.outputs(table)
     except GraphbuilderError as error:
-        return Trial(questions(), [], [], "", None, str(error))
+        return Trial(questions(), [], [], "", None, _refusal(error))
     targets = predictor.fitted.targets.items()
     return Trial(
         questions(),
@@ -59,6 +63,15 @@ def try_row(run: Run, example: int, typed: Mapping[str, str | Upload]) -> Trial:
         snippet(tuple(in_order), table),
         snippet_arrays(tuple(in_order), table),
     )
+
+
+def _refusal(error: GraphbuilderError) -> str:
+    if isinstance(error, DoubtError) and len(error.doubt.answers) > 1:
+        return (
+            f"`{error.doubt.column}` can be read in two ways. Type a date with its year first, as "
+            "in 2025-12-31, and a number with no mark between its thousands."
+        )
+    return str(error)
 
 
 @lru_cache(maxsize=1)

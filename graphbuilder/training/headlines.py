@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import floor, isfinite, log10
 from typing import Any
 
+from graphbuilder.errors import counted
 from graphbuilder.network.losses import Metric, find_metric
 
 
@@ -48,3 +49,13 @@ def headlines(report: dict[str, Any]) -> list[Headline]:
             for metric, name in scores.items()
         ]
     return found
+
+
+def unlabelled_told(report: dict[str, Any]) -> list[str]:
+    """A sentence for each head that had to do without some rows."""
+    return [
+        f"`{head}` has no target in {counted(gaps, 'row')}. It learned from "
+        f"{facts['rows']['train']:,}, and is scored on {facts['rows']['test']:,}."
+        for head, facts in report["heads"].items()
+        if (gaps := sum(report["rows"].values()) - sum(facts["rows"].values()))
+    ]

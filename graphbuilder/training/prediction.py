@@ -17,6 +17,7 @@ from graphbuilder.training.run import Run
 from graphbuilder.training.surprises import surprises
 
 MOST_CLASS_COLUMNS = 20
+OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".npz", ".zip", ".gz")
 
 
 def predict_rows(run: Run, source: Source, choices: Choices = DETECTED) -> pd.DataFrame:
@@ -42,6 +43,12 @@ def predict_rows(run: Run, source: Source, choices: Choices = DETECTED) -> pd.Da
     rows = pd.concat([own, predictions], axis=1)
     rows.attrs = {
         "added": list(predictions.columns),
+        "legend": [
+            f"`probability_{head}` is the chance of `{target.classes[target.positive]}`."
+            for head, target in predictor.fitted.targets.items()
+            if isinstance(target, Classes) and target.positive is not None
+        ],
+        "separator": table.separator,
         "notes": list(table.notes),
         "surprises": list(surprises(table, predictor.fitted)),
         "sheet": table.sheet,
@@ -52,6 +59,8 @@ def predict_rows(run: Run, source: Source, choices: Choices = DETECTED) -> pd.Da
 
 def require_replaceable(path: Path) -> None:
     """Earlier predictions may be written over. Any other file may be someone's only copy."""
+    if path.suffix.lower() in OTHER_FORMATS:
+        raise GraphbuilderError(f"Predictions are written as CSV, so end `{path}` in `.csv`.")
     with writing(path):
         if path.is_file() and path.stat().st_size:
             with path.open("rb") as file:

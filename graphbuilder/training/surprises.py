@@ -69,8 +69,8 @@ def _far_values(column: Column, span: tuple[float, float]) -> Iterator[str]:
         row = int(np.nanargmax(beyond))
         yield (
             f"`{column.name}` is far outside its training range of {written(low)} to "
-            f"{written(high)} in {far}, most of all in row {row + 1:,}: "
-            f"{written(column.values[row])}."
+            f"{written(high)} in {far}, as far as {written(column.values[row])}"
+            + (f" in row {row + 1:,}." if len(beyond) > 1 else ".")
         )
 
 

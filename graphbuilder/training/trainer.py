@@ -13,6 +13,7 @@ import pandas as pd
 
 from graphbuilder.data.split import PARTS, TEST, VALIDATION
 from graphbuilder.data.storage import write_table
+from graphbuilder.data.table import Array
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.compiling import plateau_call
 from graphbuilder.network.diagram import diagram
@@ -179,17 +180,23 @@ class Trainer:
         for part in (VALIDATION, TEST):
             list(self.loop.test(part))
             scores[PARTS[part]] = self.loop.scores()[1]
-        scores["baseline"] = self.loop.baseline()
+        scores["baseline"], table = self.loop.baseline(), self.plan.dataset.table
         return {
-            "rows": dict(zip(PARTS, np.bincount(self.plan.dataset.parts).tolist(), strict=True)),
+            "rows": self._rows(np.ones(table.rows, bool)),
             "best_epoch": kept,
             "synthetic": self.plan.project.data is None,
             "starts": {name: asdict(start) for name, start in self.plan.starts.items()},
             "heads": {
-                name: target.facts() | {part: _metrics(s[name]) for part, s in scores.items()}
+                name: target.facts()
+                | {"rows": self._rows(target.labelled(table))}
+                | {part: _metrics(s[name]) for part, s in scores.items()}
                 for name, target in self.plan.fitted.targets.items()
             },
         }
+
+    def _rows(self, chosen: Array) -> dict[str, int]:
+        counts = np.bincount(self.plan.dataset.parts[chosen], minlength=len(PARTS))
+        return dict(zip(PARTS, counts.tolist(), strict=True))
 
 
 def _flattened(prefix: str, total: float, scores: Scores) -> dict[str, float]:

@@ -14,7 +14,7 @@ def test_the_tickets_model_is_drawn_from_an_empty_canvas_and_trains(visitor, tmp
     (tmp_path / "tickets.csv").write_bytes(find_preset("tickets").data())
     visitor.arrive()
     visitor.upload(tmp_path / "tickets.csv")
-    visitor.press("Draw the model")
+    visitor.press("Draw your own")
 
     def add(layer, name, x, y, *sources):
         visitor.drop(layer, x, y)
@@ -69,7 +69,7 @@ def test_an_uploaded_model_is_cut_frozen_and_given_a_new_head(visitor, tmp_path)
     expect(page.get_by_test_id("group-base")).to_be_visible()
     visitor.go("Data")
     visitor.upload(tmp_path / "rows.csv")
-    visitor.press("Draw the model")
+    visitor.press("Draw your own")
     visitor.select("x")
     visitor.choose("Columns", "a", "b")
     visitor.select("late")

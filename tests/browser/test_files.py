@@ -12,7 +12,7 @@ def uploaded(visitor, tmp_path, text):
     (tmp_path / "rows.csv").write_text(text)
     visitor.arrive()
     visitor.upload(tmp_path / "rows.csv")
-    expect(visitor.button("Draw the model")).to_be_visible()
+    expect(visitor.button("Draw your own")).to_be_visible()
     visitor.settle()
 
 
@@ -37,7 +37,7 @@ def test_a_project_without_its_data_asks_for_the_file(visitor, tmp_path):
     visitor.go("Data")
     (tmp_path / "rows.csv").write_bytes(rows)
     visitor.upload(tmp_path / "rows.csv")
-    visitor.press("Draw the model")
+    visitor.press("Draw your own")
     expect(visitor.node("x")).to_contain_text("(None, 1)")
 
 
@@ -64,7 +64,7 @@ def test_the_data_page_settles_a_doubt_derives_a_column_and_splits(visitor, tmp_
 
 def test_markup_in_a_name_stays_text_on_every_page(visitor, tmp_path):
     uploaded(visitor, tmp_path, f"x,{MARKUP}\n" + "".join(f"{n},{n / 7}\n" for n in range(40)))
-    visitor.press("Draw the model")
+    visitor.press("Draw your own")
     visitor.type("Project name", MARKUP)
     visitor.drop("Input", 400, 90)
     visitor.choose("Columns", "x")

@@ -41,7 +41,7 @@ def test_a_drawn_model_predicts_without_graphbuilder(visitor, tmp_path):
     visitor.arrive()
     visitor.upload(write_flats(tmp_path / "flats.csv"))
     expect(page.get_by_text("600 rows, 4 columns")).to_be_visible()
-    visitor.press("Draw the model")
+    visitor.press("Draw your own")
 
     visitor.drop("Input", 400, 90)
     visitor.choose("Columns", "size", "town")

@@ -61,7 +61,7 @@ def test_a_messy_workbook_becomes_downloaded_predictions(visitor, tmp_path):
     expect(page.get_by_text("never or seldom saw, in 1 row: Pune")).to_be_visible()
     expect(page.get_by_text("Area is far outside")).to_be_visible()
     page.screenshot(path=tmp_path / "file.png")
-    rows = pd.read_csv(visitor.download("Download the predictions", tmp_path))
+    rows = pd.read_csv(visitor.download("Download the predictions", tmp_path), sep=";", decimal=",")
     assert rows.Town.tolist() == new.Town.tolist()
     assert (rows.predicted_rent - new.Rent)[1:].abs().mean() < 150
 
@@ -73,3 +73,19 @@ def test_a_messy_workbook_becomes_downloaded_predictions(visitor, tmp_path):
         expect(page.get_by_test_id("stCode")).to_contain_text(town)
         assert abs(float(answer.inner_text().replace(",", "")) - rent) < 250
     page.screenshot(path=tmp_path / "row.png")
+
+
+def test_what_is_left_out_is_what_the_box_says_also_after_a_reload(visitor, tmp_path):
+    rows = flats(60, seed=0).drop(columns=["Listed", MARKUP]).astype({"Area": object})
+    rows.loc[0, "Area"] = "tbc"
+    rows.to_csv(tmp_path / "flats.csv", index=False)
+    visitor.arrive()
+    visitor.upload(tmp_path / "flats.csv")
+    visitor.choose("Predict", "Rent")
+    visitor.choose("Leave out", "Town")
+    for _ in range(2):
+        visitor.press("Show its graph")
+        assert visitor.project.nodes[0].columns == ("Area",)
+        visitor.go("Data")
+        visitor.page.reload()
+        visitor.settle()

@@ -1,6 +1,7 @@
 """New rows are read the way the training file was."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from graphbuilder.data.reading import read_table
@@ -55,3 +56,10 @@ def test_odd_cells_that_training_read_as_missing_stay_missing(read):
 def test_a_lone_row_of_words_is_data_if_training_had_no_header(read):
     table = read("red,big\n", training="red,big\nred,small\nblue,big\n")
     assert first_row(table) == {"column_1": "red", "column_2": "big"}
+
+
+def test_codes_and_flags_that_a_spreadsheet_saved_again_are_the_same_names():
+    like = read_table(pd.DataFrame({"zip": ["04109", "10115"], "new": [False, True]})).reading
+    table = read_table(pd.DataFrame({"zip": [4109, 10115], "new": ["1", "No"]}), like=like)
+    assert table["zip"].values.tolist() == ["04109", "10115"]
+    assert table["new"].values.tolist() == ["true", "false"]

@@ -22,7 +22,7 @@ def reason(cells, target=PRICE, name="x"):
         (np.arange(COUNT) + 5001, "only numbers the rows"),
         (random.permutation(COUNT), "only numbers the rows"),
         (np.arange(COUNT) * 5 // 4, "only numbers the rows"),
-        ([f"INV-{n}" for n in range(COUNT)], "has another name in nearly every row"),
+        ([f"INV-{n}" for n in range(COUNT)], "only names the rows"),
         (["Same", "same "] * (COUNT // 2), "is the same in every row"),
         ([None] * COUNT, "is empty"),
         (np.log(PRICE * 1.2), "says the same as"),

@@ -68,8 +68,8 @@ def test_new_names_far_values_and_new_gaps_are_counted(run):
     assert graphbuilder.predict(run, rows).attrs["surprises"] == [
         '`to "/"` has names that training never or seldom saw, in 3 rows: `Pune` and `Rome`. '
         "They count as unknown.",
-        f"`weight` is far outside its training range of {span(run)} in 1 row, most of all in "
-        "row 2: 9,000.",
+        f"`weight` is far outside its training range of {span(run)} in 1 row, as far as 9,000 "
+        "in row 2.",
         "`weight` is empty in 1 row, and never was in training.",
     ]
 
