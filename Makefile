@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/graphbuilder app $(ARGS)
 
 test: .venv/dev-installed browser
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 check: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -42,6 +42,7 @@ def _classes(source: str, target: str = "class", dropped: str = "") -> PublicTab
     return PublicTable(source, target, dropped, has_classes=True)
 
 
+LOAN_OUTCOMES = "grade sub_grade installment balance paid_total paid_principal paid_interest"
 TUNING = (
     PublicTable("ggplot2/diamonds", "price"),
     PublicTable("dslabs/movielens", "rating", "title year genres"),
@@ -56,11 +57,6 @@ TUNING = (
     _classes("modeldata/credit_data", "Status"),
     _classes("modeldata/hpc_data"),
     *map(_classes, ("keel/phoneme", "keel/magic", "keel/letter", "keel/spambase")),
-)
-"""The starter's recipe was chosen on these."""
-
-LOAN_OUTCOMES = "grade sub_grade installment balance paid_total paid_principal paid_interest"
-HELD_OUT = (
     PublicTable("lme4/InstEval", "y"),
     PublicTable("modeldata/check_times", "check_time"),
     PublicTable("stevedata/gss_wages", "realrinc"),
@@ -79,4 +75,23 @@ HELD_OUT = (
     _classes("lme4/VerbAgg", "r2", "resp"),
     *map(_classes, ("keel/satimage", "keel/penbased", "keel/ring", "keel/marketing")),
 )
-"""These were set aside before the first trial."""
+"""The starter's recipe was chosen on these."""
+
+HELD_OUT = (
+    PublicTable("Ecdat/VietNamI", "lnhhexp"),
+    PublicTable("ratdat/surveys", "weight"),
+    PublicTable("ggplot2/txhousing", "median", "volume"),
+    PublicTable("AER/CPSSW8", "earnings"),
+    PublicTable("mlmRev/star", "math", "read"),
+    PublicTable("wooldridge/gpa2", "colgpa"),
+    PublicTable("mosaicData/TenMileRace", "net", "time"),
+    PublicTable("modeldata/Chicago", "ridership"),
+    _classes("modeldata/taxi", "tip"),
+    _classes("AER/HealthInsurance", "insurance"),
+    _classes("AER/Fertility2", "morekids"),
+    _classes("carData/Arrests", "released"),
+    _classes("survival/flchain", "death", "chapter futime"),
+    _classes("ratdat/complete_old", "sex"),
+    *map(_classes, ("keel/texture", "keel/optdigits")),
+)
+"""These had no part in it."""

@@ -131,6 +131,16 @@ def _more_fields(desk: Desk, head: Head, loss: Loss, table: Table | None) -> Non
         help = "`balanced` lets a rare class count as much in the loss as a common one."
         choices = {"options": [None, "balanced"], "format_func": or_none("Even"), "help": help}
         option(st.selectbox, "Class weights", "class_weight", head.class_weight, **choices)
+    if loss.smooths or head.label_smoothing:
+        help = "Softens the labels in training, against overconfidence."
+        shares = {"min_value": 0.0, "max_value": 0.5, "step": 0.05, "format": "%g", "help": help}
+        option(
+            st.number_input,
+            "Label smoothing",
+            "label_smoothing",
+            float(head.label_smoothing),
+            **shares,
+        )
     if loss.task == "two classes":
         limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.05, "format": "%g"}
         help = "The probability above which the positive class is predicted."

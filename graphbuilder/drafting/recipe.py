@@ -20,7 +20,7 @@ STEP_WORK = 12
 """The optimizer's work on a weight in one step, in the same units."""
 CONVOLUTION_WORK = 1.5
 MOST_EPOCHS, FEWEST_EPOCHS, FEWEST_STEPS = 60, 3, 600
-MOST_TOWERS, TOWER_EPOCHS = 8, 30
+MOST_TOWERS, TOWER_EPOCHS = 8, 50
 """There are as many towers as leave the time for so many epochs."""
 MOST_RAMPS = 1500
 OWN_EMBEDDINGS = 3
@@ -82,8 +82,17 @@ def draw(
             256 * (target.distinct if loss.classes and target.kind != "array" else 1), uses=towers
         )
         head = Head(node=names[target], target=(target.name,), loss=loss.name, towers=towers > 1)
-        heads.append(head)
+        heads.append(_smoothed(head, target) if loss.classes and target.kind != "array" else head)
     return sketch.nodes, heads, _training(sketch, has_images=bool(roles["image"]))
+
+
+def _smoothed(head: Head, target: Column) -> Head:
+    codes = target.labels[0]
+    shares = np.bincount(codes[codes >= 0]) / np.count_nonzero(codes >= 0)
+    # The floor that it teaches must stay well below the chance of anything but the commonest class.
+    smoothing = round(min(0.05, (1 - shares.max()) / 2), 3)
+    loss = head.loss if len(shares) == 2 else "categorical_crossentropy"
+    return head.changed(loss=loss, label_smoothing=smoothing)
 
 
 def _branches(sketch: Sketch, roles: Roles) -> None:
@@ -181,15 +190,16 @@ def _towers(sketch: Sketch, columns: int, has_classes: bool) -> tuple[str, int]:
     # Dropout changes the size of what follows, which blurs a number but not a class.
     rate = 0.15 if has_classes else 0
     # L1 lets the network ignore useless columns, as a tree does. Few columns have few such.
-    penalty = _penalty("l1", 0.05 * min(1, columns / 20) / sqrt(rows) / towers)
+    penalty = _penalty(
+        "l1", (0.03 if has_classes else 0.05) * min(1, columns / 20) / sqrt(rows) / towers
+    )
     wide, end = towers * units, _joined(sketch, [n for n in sketch.ends if n not in sketch.texts])
     if sketch.texts:
         # The penalty would silence a mean of many words before it has learned.
+        words, mild = _joined(sketch, sketch.texts), _penalty("l2", 0.5 / rows)
         parts = (
             sketch.add("from_table", "Dense", end, units=wide, kernel_regularizer=penalty),
-            sketch.add(
-                "from_text", "Dense", _joined(sketch, sketch.texts), units=wide, use_bias=False
-            ),
+            sketch.add("from_text", "Dense", words, units=wide, kernel_regularizer=mild),
         )
         end = sketch.add("hidden", "ReLU", sketch.add("summed", "Add", *parts))
     else:

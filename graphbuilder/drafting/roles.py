@@ -14,6 +14,7 @@ from graphbuilder.data.spoilers import Spoiler, spoilers
 from graphbuilder.data.table import Array, Column
 from graphbuilder.data.tags import find_separator, split_tags
 from graphbuilder.errors import listed
+from graphbuilder.network.aiming import may_be_ratings
 from graphbuilder.network.losses import Loss
 
 Role = Literal["features", "ids", "text", "tags", "image", "array"]
@@ -22,7 +23,6 @@ MANY = 40
 ID_NAME = re.compile(r"(?i:(^|[\W_])id)$|[a-z](Id|ID)$|(?i:user|item|movie|product)id$")
 JUDGED_ROWS = 100_000
 JUDGED_CLASSES = 12
-RANGES = 24
 
 
 @dataclass
@@ -130,23 +130,30 @@ def _may_be_names(column: Column) -> bool:
 
 def _as_numbers(target: Column, loss: Loss, rows: Array) -> pd.DataFrame:
     """Ranks for amounts, so that outliers do not decide, and 0 or 1 for the commonest classes."""
-    if not loss.classes:
-        return pd.DataFrame(target.values[rows]).rank(pct=True)
+    if not loss.classes or target.distinct == 2 or may_be_ratings(target):
+        values = (
+            target.values
+            if target.is_numeric
+            else np.where(target.missing, np.nan, target.labels[0])
+        )
+        return pd.DataFrame(values[rows]).rank(pct=True)
     codes = target.labels[0][rows, None]
     commonest = np.argsort(-np.bincount(codes[codes >= 0]))[:JUDGED_CLASSES]
     return pd.DataFrame(np.where(codes < 0, np.nan, codes == commonest))
 
 
 def _acts_as_names(values: Array, answers: pd.DataFrame) -> bool:
-    """An F test: do the answers differ between single values more than between their ranges?"""
+    """Whether a value's mean answer differs from its two neighbours' far more than by chance."""
     known = ~np.isnan(values) & answers.notna().all(axis=1).to_numpy()
-    if known.sum() < MANY:
+    groups = answers[known].groupby(values[known])
+    means, counts = groups.mean().to_numpy(), groups.size().to_numpy()
+    if not MANY < len(counts) < counts.sum():
         return False
-    values, left = values[known], answers[known]
-    ranges = np.searchsorted(np.quantile(values, np.linspace(0, 1, RANGES + 1)), values)
-    left = left - left.groupby(ranges).transform("mean")
-    explained = left.groupby(values).transform("mean")
-    distinct = len(np.unique(values))
-    between, within = distinct - len(np.unique(ranges)), len(values) - distinct
-    signal, noise = np.nansum(explained**2) * within, np.nansum((left - explained) ** 2) * between
-    return bool(between > 10 and signal > noise * max(2, 1 + 6 * np.sqrt(2 / between)))
+    noise = np.sum((answers[known] - groups.transform("mean")).to_numpy() ** 2)
+    bends = np.sum(np.diff(means, 2, axis=0) ** 2, axis=1) / np.convolve(
+        1 / counts, [1, 4, 1], "valid"
+    )
+    # The median, as a few steps must not count. By chance it is 0.45 of the noise for one answer,
+    # and nears 1 for many.
+    bar = (0.6 if means.shape[1] == 1 else 1.3) * (1 + 8 / np.sqrt(len(counts)))
+    return bool(np.median(bends) * (counts.sum() - len(counts)) > bar * noise)

@@ -145,7 +145,15 @@ def change_loss(project: Project, name: str, loss: str) -> Project:
     metrics = [metric for metric in head.metrics if metric in new.metrics] if head else []
     weights = head.class_weight if head and new.classes else None
     project = _suit_layer(project, name, new)
-    return edits.change_head(project, name, loss=new.name, metrics=metrics, class_weight=weights)
+    smoothing = head.label_smoothing if head and new.smooths else 0
+    return edits.change_head(
+        project,
+        name,
+        loss=new.name,
+        metrics=metrics,
+        class_weight=weights,
+        label_smoothing=smoothing,
+    )
 
 
 def detach_head(project: Project, name: str) -> Project:

@@ -20,7 +20,8 @@ from graphbuilder.project.schema import Head, Training
 def loss_call(head: Head, target: AnyTarget, **options: Any) -> Call:
     loss = find_loss(head.loss)
     logits = {"from_logits": True} if target.logits and not loss.on_scores else {}
-    return Call(f"losses.{loss.keras_class}", (), logits | options)
+    smoothing = {"label_smoothing": head.label_smoothing} if head.label_smoothing else {}
+    return Call(f"losses.{loss.keras_class}", (), logits | smoothing | options)
 
 
 def optimizer_call(training: Training, steps: object) -> Call:
@@ -45,8 +46,10 @@ def plateau_call(training: Training) -> Call | None:
 def metric_calls(head: Head, target: AnyTarget) -> list[Call]:
     """The network answers in training units, so it gets a metric only where Keras's own gives
     the report's figure. The MAE of a standardised target, for one, would not."""
+    if head.towers or head.label_smoothing:
+        return []
     wanted = dict.fromkeys(map(find_metric, [target.main_metric, *head.metrics]))
-    plain = (metric for metric in wanted if not metric.options and not target.towers)
+    plain = (metric for metric in wanted if not metric.options)
     return [call for metric in plain if (call := _in_training_units(metric, target))]
 
 

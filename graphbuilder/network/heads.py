@@ -17,6 +17,8 @@ from graphbuilder.network.feed import Tensor, stacked, string_lookup
 from graphbuilder.network.losses import View
 from graphbuilder.project.schema import Value
 
+LEAST_CHANCE = 1e-4
+
 
 class Target(Value):
     columns: tuple[str, ...] = ()
@@ -133,6 +135,7 @@ class Classes(Target):
     threshold: float
     weights: tuple[float, ...] = ()
     """Each class's factor in the loss. Empty if all count alike."""
+    smoothing: float = 0
     main_metric = "accuracy"
 
     @property
@@ -150,10 +153,16 @@ class Classes(Target):
         return truth[:, 0]
 
     def answer(self, output: Tensor) -> Tensor:
-        if self.form != "binary":
-            return ops.softmax(output) if self.logits else output
-        chance = super().answer(output)
-        return ops.concatenate([1 - chance, chance] if self.positive else [chance, 1 - chance], 1)
+        if self.form == "binary":
+            one = super().answer(output)
+            chances = ops.concatenate([1 - one, one] if self.positive else [one, 1 - one], 1)
+        else:
+            chances = ops.softmax(output) if self.logits else output
+        if not self.smoothing:
+            return chances
+        # Smoothed labels teach a floor under every class, which is no part of its probability.
+        above = ops.maximum(chances - self.smoothing / len(self.classes), LEAST_CHANCE)
+        return above / ops.sum(above, axis=1, keepdims=True)
 
     def choice(self, answer: Tensor) -> Tensor:
         if self.positive is None:

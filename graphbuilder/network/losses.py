@@ -35,6 +35,11 @@ class Loss:
         return "two classes" if self.classes == "binary" else "several classes"
 
     @property
+    def smooths(self) -> bool:
+        """Whether it takes `label_smoothing`."""
+        return self.name in ("binary_crossentropy", "categorical_crossentropy")
+
+    @property
     def activation(self) -> str:
         """The activation that suits it best."""
         if self.ending or self.on_scores:

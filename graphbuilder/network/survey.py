@@ -150,7 +150,7 @@ class Survey:
             self.targets[head.node] = target.changed(towers=towers)
             targets.check_shape(head, target, found, ending)
             targets.check_metrics(head, target)
-            targets.check_class_weight(head, target)
+            targets.check_class_options(head, loss, target)
             targets.check_name(head.node, self.targets)
 
     def _check_frozen_layers_have_learned(self) -> None:

@@ -162,6 +162,7 @@ def _classes(
         positive=_positive(head, column, dataset) if len(names) == 2 else None,
         threshold=head.threshold,
         weights=_class_weights(head, column, dataset),
+        smoothing=head.label_smoothing,
     )
 
 
@@ -178,7 +179,12 @@ def _class_weights(head: Head, column: Column, dataset: Dataset) -> tuple[float,
     return tuple(stated.get(index, 1) for index in range(len(names)))
 
 
-def check_class_weight(head: Head, target: AnyTarget) -> None:
+def check_class_options(head: Head, loss: Loss, target: AnyTarget) -> None:
+    if head.label_smoothing and not (loss.smooths and isinstance(target, Classes)):
+        raise GraphbuilderError(
+            f"`{head.node}` has `label_smoothing`, which needs one class in each row, and "
+            "binary_crossentropy or categorical_crossentropy. Set it to 0."
+        )
     if head.class_weight and not isinstance(target, Classes):
         raise GraphbuilderError(
             f"`{head.node}` has `class_weight`, which needs a target of one class in each row. "

@@ -157,6 +157,7 @@ class Head(Value):
     threshold: Share = 0.5
     scale: bool = True
     class_weight: Literal["balanced"] | dict[str, Positive] | None = None
+    label_smoothing: Annotated[float, Field(ge=0, le=0.5)] = 0
     towers: bool = False
     """Whether its node's first axis holds towers. Each learns, and their mean answers."""
 

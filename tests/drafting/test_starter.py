@@ -88,12 +88,12 @@ def test_a_derived_target_is_not_predicted_from_its_own_sources(orders):
 @pytest.mark.parametrize(
     ("name", "values", "options", "loss"),
     [
-        ("y", range(1, 6), {}, "sparse_categorical_crossentropy"),
+        ("y", range(1, 6), {}, "categorical_crossentropy"),
         ("y", range(1, 6), {"read_as": {"y": "number"}}, "mean_absolute_error"),
         ("rating", range(1, 6), {}, "mean_absolute_error"),
-        ("account", range(4), {}, "sparse_categorical_crossentropy"),
+        ("account", range(4), {}, "categorical_crossentropy"),
         ("y", range(26), {}, "mean_absolute_error"),
-        ("label", range(26), {}, "sparse_categorical_crossentropy"),
+        ("label", range(26), {}, "categorical_crossentropy"),
     ],
 )
 def test_whole_numbers_are_classes_or_amounts_by_their_name(name, values, options, loss):

@@ -330,3 +330,14 @@ def test_the_best_epoch_can_be_judged_without_penalties(train):
     )
     assert train(drawn).report["best_epoch"] == 3
     assert train(change_training(drawn, monitor="heads")).report["best_epoch"] == 1
+
+
+@pytest.mark.parametrize(("loss", "names"), [("bce", "a" * 9 + "b"), ("cce", "aaaaaabbbc")])
+def test_label_smoothing_leaves_the_probabilities_true(train, loss, names):
+    rows = pd.DataFrame({"when": range(200), "x": 1, "y": [*names] * 20})
+    parts = reads("x", "x"), dense("y", "x"), head("y", "y", loss, label_smoothing=0.2)
+    settings = {"batch_size": 140, "learning_rate": 0.1, "epochs": 150, "patience": None}
+    run = train(project(*parts, data=IN_ORDER, **settings), rows)
+    rarest = graphbuilder.predict(run, rows[:1]).iloc[0, -1]
+    assert rarest == pytest.approx(0.1, abs=0.002)
+    assert keras.models.load_model(run.network_file).loss["y"].label_smoothing == 0.2
