@@ -27,7 +27,7 @@ XLA_STEPS = 4000
 """From about this many steps of a small network on, XLA saves more than it takes to compile."""
 XLA_WEIGHTS = 50_000
 """With each so many weights, XLA saves that much again on a step. See `docs/speed.md`."""
-XLA_RECURRENT_STEPS = 1000
+XLA_RECURRENT_STEPS = 400
 
 
 class Learner(keras.Model):
