@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import shlex
 import signal
@@ -242,6 +243,8 @@ def _print_table(names: list[str], rows: Iterable[list[object]]) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         commands(prog_name="graphbuilder")
     except GraphbuilderError as error:

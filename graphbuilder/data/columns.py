@@ -46,8 +46,7 @@ def clean_names(name: str, spelt: pa.Array, found: Candidate, settings: Settings
     kept = trained.marks_that_are_names if trained else marks_that_are_names(cells)
     missing = among(cells.spellings, MISSING_MARKS - set(kept))
     distinct = cells.spellings.dictionary_encode()
-    composed = (unicodedata.normalize("NFC", cell) for cell in distinct.dictionary.to_pylist())
-    folded = (_as_trained(fold(cell), trained) for cell in composed)
+    folded = (_as_trained(fold(cell), trained) for cell in distinct.dictionary.to_pylist())
     names = np.array(list(folded), dtype=object)[distinct.indices.to_numpy()]
     names[missing] = ""
     codes, sorted_names = pd.factorize(np.where(names == "", np.array(None), names), sort=True)

@@ -43,7 +43,7 @@ OTHER_FILES = {
         "an archive other than a zip"
     ),
 }
-JSON = r'\s*(\{\s*["}]|\[\s*([\[{\]]|"[^"\n]*"\s*[,\]]|-?\d[\d.]*\s*,))'
+JSON = r'(?:\s*(?://|#|```).*\n)*\s*(\{\s*["}]|\[\s*([\[{\]]|"[^"\n]*"\s*[,\]]|-?\d[\d.]*\s*,))'
 MARKUP = r"(?i)\s*<(!doctype|!--|\?xml|html|head|body|table|meta|svg)"
 
 

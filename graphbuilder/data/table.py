@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from graphbuilder.project.schema import CellFormat, Kind, Value
 
 Array = NDArray[Any]
 ColumnKind = Kind | Literal["array"]
+PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+"""The quotes and dashes that a word processor puts in, and those that were typed."""
 
 
 class ColumnReading(Value):
@@ -167,8 +170,11 @@ class Table:
 
 
 def fold(cell: str) -> str:
-    """What spellings of one name have in common: `male`, `Male` and `MALE ` are one."""
-    return " ".join(cell.split()).casefold()
+    """What spellings of one name have in common: `male`, `Male.` and `MALE ` are one."""
+    if not cell.isascii():
+        cell = normalize("NFKC", cell).translate(PLAIN_MARKS)
+    name = " ".join(cell.split()).casefold()
+    return name[:-1] if name.endswith(".") and name[-2:-1].isalpha() else name
 
 
 def number_name(number: float) -> str:

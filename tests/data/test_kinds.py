@@ -176,3 +176,8 @@ def test_a_set_kind_overrules_detection():
         "3",
         "",
     ]
+
+
+def test_a_name_is_the_same_however_it_was_typed():
+    read = column(["O'Neil", "o\u2019neil.", "\uff2f'NEIL", "1.", "1"])
+    assert read.values.tolist() == ["o'neil"] * 3 + ["1.", "1"]

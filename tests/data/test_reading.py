@@ -241,6 +241,7 @@ def test_a_quoted_cell_keeps_its_separators_quotes_and_line_breaks(read):
         (b"%PDF-1.7\n", "a PDF"),
         (b"PAR1\x15\x04", "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(50), "workbook"),
+        (b'// exported\n{"a": 1, "b": 2}\n', "line 1 is not a whole JSON"),
         (b"[1, 2, 3]", "not a list of rows"),
         (b'{"rows": [{"a": 1}]}', "not a list of rows"),
         (b'{"a": 1}\n{"a": 2\n', "line 2 is not a whole JSON"),
