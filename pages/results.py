@@ -26,10 +26,11 @@ with st.container(key="reading"):
             heads(run, [], None)
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
-            aside(status.message)
             run_downloads(run)
+            st.space("stretch")
             if st.button("Predict new rows", icon=":material/online_prediction:"):
                 go_to("predict", desk.key)
+        aside(status.message)
         outcome(run)
         with st.expander("The diagram of this model"):
             diagram(run.diagram_file.read_text(encoding="utf-8"))

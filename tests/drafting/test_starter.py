@@ -1,5 +1,7 @@
+import runpy
 import zipfile
 
+import keras
 import numpy as np
 import pandas as pd
 import pytest
@@ -148,3 +150,14 @@ def test_marks_that_users_give_to_items_are_numbers():
     project = graphbuilder.starter(rows, "y")
     assert encodings(project) == {("userId", "ids"), ("item_id", "ids")}
     assert project.heads[0].loss == "mean_absolute_error"
+
+
+def test_its_script_trains_in_plain_keras(orders, tmp_path):
+    project = graphbuilder.starter(orders, ["Prix payé", "val"], ignore="remark")
+    script = graphbuilder.code(change_training(project, epochs=6), orders, out=tmp_path / "a.py")
+    code = runpy.run_path(script)
+    code["main"]()
+    model = keras.models.load_model(tmp_path / "a_trained.keras")
+    x, y = code["load"](model, "test")
+    assert model.optimizer.use_ema
+    assert np.abs(model(x)["prix_paye"] - y["prix_paye"]).mean() < np.abs(y["prix_paye"]).mean() / 2
