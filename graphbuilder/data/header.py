@@ -34,6 +34,7 @@ class Opening:
         for kind, read in reversed(READERS.items()):
             self._sorts |= dict.fromkeys(cells.filter(fits_any(read(cells))).to_pylist(), kind)
         self.used = sum(any(column) for column in zip(*rows[len(rows) // 2 :], strict=True))
+        self._wide_rows = list(filter(self._is_wide, rows))
 
     def sort(self, cell: str) -> str:
         """`number`, `date`, `word`, or "" for a missing value."""
@@ -46,7 +47,7 @@ class Opening:
 
     def typical(self, column: int) -> list[str]:
         """Cells from rows that are full enough to be neither titles nor notes."""
-        cells = [row[column] for row in self.rows if self._is_wide(row) and self.sort(row[column])]
+        cells = [row[column] for row in self._wide_rows if self.sort(row[column])]
         return cells[len(cells) // 3 + 1 : -1] or cells[1:2]
 
     def holds_values(self, row: int, column: int) -> bool:

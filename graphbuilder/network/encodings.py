@@ -38,7 +38,8 @@ class Number(Value):
         """By the median and the quartiles, which outliers do not move."""
         number, gaps = cls.fit(column, training), column.missing[training]
         values = column.values[training][~gaps]
-        low, high = np.quantile(values, (0, 1) if column.distinct == 2 else (0.25, 0.75))
+        ends = values.min(), values.max()
+        low, high = ends if np.isin(values, ends).all() else np.quantile(values, (0.25, 0.75))
         factor = 1.3 / (high - low) if high - low > 1e-30 else number.factor
         return number.changed(mean=number.fill, factor=factor, flags_gaps=bool(gaps.any()))
 
