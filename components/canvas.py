@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from components.canvas_bridge import Drawing, DrawnNode, Gesture, show_canvas
+from components.canvas_bridge import Drawing, DrawnHead, DrawnNode, Gesture, show_canvas
 from components.desk import Desk
 from graphbuilder.errors import counted
 from graphbuilder.network import drawing
@@ -81,11 +81,10 @@ def _node(graph: Graph, node: Node, head: Head | None, verdict: Verdict) -> Draw
         "marks": [*marks, "frozen"] if is_frozen(graph, node.id) else marks,
         "group": node.group,
         "shared": owner.id if len(graph.calls(node.id)) > 1 else None,
-        "head": {"target": head.aim, "loss": _short(head.loss) + ", towers" * head.towers}
-        if head
-        else None,
+        "head": _head(head) if head else None,
     }
 
 
-def _short(name: str) -> str:
-    return (loss.short or loss.name) if (loss := known_loss(name)) else name
+def _head(head: Head) -> DrawnHead:
+    short = (loss.short or loss.name) if (loss := known_loss(head.loss)) else head.loss
+    return {"target": head.aim, "loss": f"{short}, towers" if head.towers else short}

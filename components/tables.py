@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -20,14 +21,23 @@ THUMBNAIL = 96
 
 
 def first_rows(table: Table) -> None:
-    cells, pictures = {}, {}
+    rows, pictures = _first_rows(table)
+    config = dict.fromkeys(pictures, st.column_config.ImageColumn())
+    st.dataframe(rows, hide_index=True, column_config=config)
+
+
+# The page is drawn again after every click.
+@lru_cache(maxsize=1)
+def _first_rows(table: Table) -> tuple[pd.DataFrame, list[str]]:
+    """The rows, and which of their columns hold pictures."""
+    cells, pictures = {}, []
     for name, column in table.columns.items():
         if column.kind != "array":
             cells[name] = column.cells_at(np.arange(min(SHOWN_ROWS, table.rows)))
         elif is_picture(column.values[0]):
             cells[name] = list(map(picture_url, column.values[:SHOWN_ROWS]))
-            pictures[name] = st.column_config.ImageColumn()
-    st.dataframe(pd.DataFrame(cells), hide_index=True, column_config=pictures)
+            pictures.append(name)
+    return pd.DataFrame(cells), pictures
 
 
 def picture_url(pixels: Array) -> str:

@@ -16,20 +16,18 @@ def with_upload(project: Project, workspace: Workspace, name: str, content: byte
     data = project.data or Data()
     try:
         table = load_dataset(data.changed(kinds={}, formats={}, sheet=None)).table
-        if data.sheet in table.sheets:
-            table = load_dataset(data.changed(kinds={}, formats={})).table
+        if data.sheet is not None and data.sheet in table.sheets:
+            return with_sheet(project, data.sheet)
     except GraphbuilderError:
         Path(data.file).unlink(missing_ok=True)
         raise
-    return change_data(
-        project, sheet=data.sheet if data.sheet in table.sheets else None, **_that_fit(data, table)
-    )
+    return change_data(project, sheet=None, **_that_fit(data, table))
 
 
 def with_sheet(project: Project, sheet: str) -> Project:
     """The project with another sheet of its file. One that holds no table is refused."""
-    data = (project.data or Data()).changed(sheet=sheet)
-    table = load_dataset(data.changed(kinds={}, formats={})).table
+    data = project.data or Data()
+    table = load_dataset(data.changed(kinds={}, formats={}, sheet=sheet)).table
     return change_data(project, sheet=sheet, **_that_fit(data, table))
 
 

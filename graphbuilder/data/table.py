@@ -136,8 +136,7 @@ class Column:
 
     @cached_property
     def usual_spelling(self) -> dict[str, str]:
-        spelt = {name: spelling for spelling, name in reversed(self.spellings.items())}
-        return {name: name for name in self.labels[1]} | spelt
+        return {name: name for name in self.labels[1]} | first_spellings(self.spellings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +174,11 @@ def fold(cell: str) -> str:
         cell = normalize("NFKC", cell).translate(PLAIN_MARKS)
     name = " ".join(cell.split()).casefold()
     return name[:-1] if name.endswith(".") and name[-2:-1].isalpha() else name
+
+
+def first_spellings(spellings: dict[str, str]) -> dict[str, str]:
+    """For each name, the first of the spellings that stand for it."""
+    return {name: spelling for spelling, name in reversed(spellings.items())}
 
 
 def number_name(number: float) -> str:

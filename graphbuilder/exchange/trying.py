@@ -13,7 +13,7 @@ from graphbuilder.data.images import is_picture, read_images
 from graphbuilder.data.reading import read_table
 from graphbuilder.data.split import TEST
 from graphbuilder.data.storage import stored_rows
-from graphbuilder.data.table import Array, ColumnReading, date_name, number_name
+from graphbuilder.data.table import Array, ColumnReading, date_name, first_spellings, number_name
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.exchange.snippet import snippet, snippet_arrays
 from graphbuilder.network.feed import Source
@@ -111,8 +111,8 @@ def _question(source: Source, cell: str | Array, reading: ColumnReading | None) 
             takes_image=bool(reading and reading.shape),
         )
     kind = reading.kind if reading else "number"
-    usual = {name: spelling for spelling, name in reversed(source.spellings.items()) if name}
-    choices = sorted(usual.values()) if kind == "category" and len(usual) <= MOST_CHOICES else ()
+    usual = [spelling for name, spelling in first_spellings(source.spellings).items() if name]
+    choices = sorted(usual) if kind == "category" and len(usual) <= MOST_CHOICES else ()
     return Question(source.column, kind, cell, tuple(choices))
 
 

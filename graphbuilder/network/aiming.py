@@ -45,8 +45,8 @@ def attach_head(
         loss = loss_after(ending)
     else:
         loss = suited_loss(table[target[0]])
-    head = Head(node=name, target=target, loss=loss.name, weight=earlier.weight if earlier else 1)
-    head = head.changed(towers=bool(earlier and earlier.towers))
+    weight, towers = (earlier.weight, earlier.towers) if earlier else (1, False)
+    head = Head(node=name, target=target, loss=loss.name, weight=weight, towers=towers)
     if earlier and (chosen := known_loss(earlier.loss)) and chosen.task == loss.task:
         loss, head = (
             chosen,

@@ -10,7 +10,7 @@ from keras import ops
 from pydantic import Field
 
 from graphbuilder.data.derived import compute
-from graphbuilder.data.table import Array, Column, Table, fold
+from graphbuilder.data.table import Array, Column, Table, first_spellings, fold
 from graphbuilder.data.tags import split_tags
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.schema import Derived, Value
@@ -64,7 +64,7 @@ class Source(Value):
             return tf.gather(tf.constant(padded), codes[rows] + 1)
         if not self.spellings:
             return tf.constant(column.cells.iloc[rows].tolist())
-        known = {name: spelling for spelling, name in reversed(self.spellings.items())}
+        known = first_spellings(self.spellings)
         codes, names = column.labels
         spellings = [known.get(name, column.usual_spelling[name]) for name in names]
         return tf.gather(tf.constant(["", *spellings]), codes[rows] + 1)
