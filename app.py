@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from components.canvas_bridge import ROUTE
 from components.desk import begin_run
 from components.look import dress
 from components.services import lifespan
@@ -21,4 +22,4 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, lifespan=lifespan)
+app = st.App(main, lifespan=lifespan, routes=[ROUTE])

@@ -1,90 +1,125 @@
-"""The canvas: the project and its verdict become a drawing, and gestures become edits."""
+"""The canvas: the project and its verdict become a drawing."""
 
+from collections import Counter
 from functools import partial
+from typing import Literal
 
-from components.canvas_bridge import Drawing, DrawnHead, DrawnNode, Gesture, show_canvas
+from components.canvas_bridge import show_canvas
+from components.canvas_format import Drawing, DrawnCard, DrawnHead, DrawnProblem
 from components.desk import Desk
+from components.gestures import act
+from components.services import workspace
+from graphbuilder.editing.arranging import arranged
+from graphbuilder.editing.cards import BLOCK, Card, Cards
+from graphbuilder.editing.palette import palette
 from graphbuilder.errors import counted
-from graphbuilder.network import drawing
 from graphbuilder.network.flow import is_frozen, layer_type
-from graphbuilder.network.layers import LAYERS
 from graphbuilder.network.losses import known_loss
-from graphbuilder.network.verdict import NodeFacts, Verdict
-from graphbuilder.project.edits import free_id, move_nodes
+from graphbuilder.network.splicing import outlets
+from graphbuilder.network.verdict import NodeFacts, Problem, Verdict, sizes
 from graphbuilder.project.graph import Graph
-from graphbuilder.project.schema import Head, Node, Position
+from graphbuilder.project.schema import Head, Project
+
+UNCHECKED = NodeFacts("ok")
+STATES: tuple[Literal["problem", "waiting", "ok", "unused"], ...]
+STATES = ("problem", "waiting", "ok", "unused")
+"""A folded block takes the first of these that any of its nodes has."""
 
 
 def canvas(desk: Desk) -> None:
-    show_canvas(_drawing(desk), partial(_act, desk))
+    if not all(node.position for node in desk.project.nodes):
+        desk.change(partial(desk.editor.apply, arranged, undoable=False))
+    table = desk.table()
+    targets = list(table.columns) if table else None
+    show_canvas(desk.key, partial(_drawing, desk, targets), partial(act, desk))
 
 
-def _act(desk: Desk, gesture: Gesture) -> None:
-    if gesture["kind"] == "add":
-        name, spot = free_id(desk.project, gesture["type"].lower()), Position(**gesture["position"])
-        if desk.apply(partial(drawing.add_layer, name=name, kind=gesture["type"], position=spot)):
-            desk.select(name)
-    elif gesture["kind"] == "connect":
-        source, target, port = gesture["source"], gesture["target"], gesture["port"]
-        desk.apply(partial(drawing.connect, source=source, target=target, port=port))
-    elif gesture["kind"] == "remove":
-        wires = [(wire["target"], wire["index"]) for wire in gesture["wires"]]
-        desk.apply(partial(drawing.erase, nodes=gesture["nodes"], wires=wires))
-    elif gesture["kind"] == "move" or gesture["kind"] == "place":
-        positions = {name: Position(**spot) for name, spot in gesture["positions"].items()}
-        desk.apply(partial(move_nodes, positions=positions), undoable=gesture["kind"] == "move")
-    elif gesture["kind"] == "select":
-        desk.selected, desk.selection = gesture["node"], gesture["nodes"]
-    else:
-        desk.attempt(desk.editor.undo if gesture["kind"] == "undo" else desk.editor.redo)
-
-
-def _drawing(desk: Desk) -> Drawing:
-    project, verdict = desk.project, desk.verdict.answer or Verdict([])
-    graph = Graph(project)
+def _drawing(desk: Desk, targets: list[str] | None) -> Drawing:
+    # A workspace that cannot be written to has kept no positions.
+    project, verdict = arranged(desk.project), desk.verdict.answer or Verdict([])
+    cards = Cards(project)
     return {
         "project": desk.key,
+        "revision": desk.editor.revision,
         "palette": [
             {
-                "type": layer.name,
-                "family": layer.family,
-                "summary": layer.summary,
-                "starts": not layer.ports,
+                "key": key,
+                "name": e.name,
+                "family": e.family,
+                "summary": e.summary,
+                "starts": e.starts,
             }
-            for layer in LAYERS.values()
+            for key, e in palette(workspace().blocks()).items()
         ],
-        "nodes": [_node(graph, node, project.head(node.id), verdict) for node in project.nodes],
-        "selected": desk.selected if desk.selected in graph.nodes else None,
+        "cards": [_card(project, cards, card, verdict) for card in cards.by_id.values()],
+        "selection": cards.showing(desk.selection),
+        "problems": list(map(_problem, verdict.problems)),
+        "targets": targets,
         "can_undo": bool(desk.editor.past),
         "can_redo": bool(desk.editor.future),
     }
 
 
-def _node(graph: Graph, node: Node, head: Head | None, verdict: Verdict) -> DrawnNode:
-    owner, layer = graph.owner(node.id), layer_type(graph, node.id)
-    facts, start = verdict.nodes.get(node.id, NodeFacts("ok")), verdict.starts.get(owner.id)
-    marks = [] if start is None else ["earlier weights" if start.kept else "starts afresh"]
-    settings = layer.described(owner.params) if layer else ""
-    return {
-        "id": node.id,
-        "type": owner.type or "",
+def _card(project: Project, cards: Cards, card: Card, verdict: Verdict) -> DrawnCard:
+    graph, node, box = cards.graph, card.nodes[0], cards.boxes[card.id]
+    layer = None if card.is_block else layer_type(graph, node.id)
+    sources = [source for source, _ in cards.ports(card)]
+    facts = [verdict.nodes.get(name, UNCHECKED) for name in card.names]
+    last = (outlets(graph, card.names) or card.names)[-1]
+    parameters = sum(known.parameters or 0 for known in facts)
+    owners = (graph.owner(name).id for name in card.names if len(graph.calls(name)) > 1)
+    settings = (layer.described(graph.owner(node.id).params) or layer.summary) if layer else ""
+    drawn: DrawnCard = {
+        "id": card.id,
+        "name": node.id,
+        "type": "" if layer and node.id.startswith(layer.stem) else graph.owner(node.id).type or "",
         "family": layer.family if layer else "",
         "detail": ", ".join(node.columns) or settings,
-        "position": {"x": node.position.x, "y": node.position.y} if node.position else None,
-        "ports": list(layer.ports) if layer else [""],
-        "many": layer.many if layer else True,
-        "inputs": list(node.inputs),
-        "shape": str(facts.shape or ""),
-        "parameters": counted(facts.parameters, "param") if facts.parameters else "",
-        "state": facts.state,
-        "problems": list(facts.problems),
-        "marks": [*marks, "frozen"] if is_frozen(graph, node.id) else marks,
-        "group": node.group,
-        "shared": owner.id if len(graph.calls(node.id)) > 1 else None,
-        "head": _head(head) if head else None,
+        "position": {"x": box.x, "y": box.y},
+        "ports": list(layer.ports) if layer else [""] * len(sources),
+        "many": layer.many if layer else not card.is_block,
+        "inputs": [cards.of[source].id if source in cards.of else source for source in sources],
+        "flows": [sizes((verdict.nodes.get(s, UNCHECKED).shape or ())[1:]) for s in sources],
+        "shape": str(verdict.nodes.get(last, UNCHECKED).shape or ""),
+        "parameters": counted(parameters, "param") if parameters else "",
+        "state": min((known.state for known in facts), key=STATES.index),
+        "problems": [_problem(problem) for known in facts for problem in known.problems],
+        "marks": list(
+            dict.fromkeys(m for name in card.names for m in _marks(graph, name, verdict))
+        ),
+        "frame": None,
+        "folded": card.is_block,
+        "shared": list(dict.fromkeys(owners)),
+        "heads": [_head(head) for head in project.heads if head.node in card.names],
     }
+    if card.is_block:
+        drawn["name"], drawn["type"], drawn["family"] = str(node.group), "", "Blocks"
+        drawn["detail"] = _contents(graph, card)
+    elif node.group is not None:
+        drawn["frame"] = {"id": f"{BLOCK}{node.group}", "name": node.group}
+    return drawn
+
+
+def _contents(graph: Graph, card: Card) -> str:
+    """Its size, and the kinds of layer that do its work."""
+    layers = filter(None, (layer_type(graph, name) for name in card.names))
+    kinds = Counter(layer.name for layer in layers if not layer.keeps_shape)
+    named = (f"{count} {kind}" if count > 1 else kind for kind, count in kinds.items())
+    return " · ".join(filter(None, [counted(len(card.nodes), "layer"), ", ".join(named)]))
+
+
+def _marks(graph: Graph, name: str, verdict: Verdict) -> list[str]:
+    start = verdict.starts.get(graph.owner(name).id)
+    marks = [] if start is None else ["earlier weights" if start.kept else "starts afresh"]
+    return [*marks, "frozen"] if is_frozen(graph, name) else marks
+
+
+def _problem(problem: Problem) -> DrawnProblem:
+    remedy = problem.remedy.label if problem.remedy else None
+    return {"node": problem.node, "message": problem.message, "remedy": remedy}
 
 
 def _head(head: Head) -> DrawnHead:
     short = (loss.short or loss.name) if (loss := known_loss(head.loss)) else head.loss
-    return {"target": head.aim, "loss": f"{short}, towers" if head.towers else short}
+    loss_name = f"{short}, towers" if head.towers else short
+    return {"target": head.aim, "loss": loss_name, "weight": f"{head.weight:g}"}

@@ -1,135 +1,42 @@
-"""Python's side of the canvas: a drawing goes out, and gestures come back.
-
-This module owns the wire format, which `frontend/src/wire.ts` mirrors.
-"""
+"""Carrying a drawing to the canvas, and each of its gestures back exactly once."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Literal, TypedDict
 
 import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from components.canvas_format import Drawing, Gesture, Letter
+from components.fields import commit_fields
 
 KEY = "canvas"
 BUNDLE = Path(__file__).parent / "bundle"
+ROUTE = Mount("/canvas", StaticFiles(directory=BUNDLE))
+"""Streamlit would send the script again with every drawing."""
+
+OnGesture = Callable[[Gesture, list[str]], list[str]]
+"""Takes the selection that the gesture was made with, and returns the one that it leaves."""
 
 
-class Position(TypedDict):
-    x: float
-    y: float
+@dataclass
+class _Client:
+    number: int = 0
+    """Of the last gesture that was applied."""
+    selection: list[str] = field(default_factory=list)
 
 
-class PaletteEntry(TypedDict):
-    type: str
-    family: str
-    summary: str
-    starts: bool  # Whether it takes no input, and so starts a branch.
-
-
-class DrawnHead(TypedDict):
-    target: str
-    loss: str
-
-
-class DrawnNode(TypedDict):
-    id: str
-    type: str
-    family: str
-    detail: str
-    position: Position | None  # None asks the canvas to place the node.
-    ports: list[str]  # The label of each input handle, left to right.
-    many: bool  # Whether the one port takes any number of wires.
-    inputs: list[str]  # Source ids in order, with "" for an empty place.
-    shape: str
-    parameters: str
-    state: Literal["ok", "problem", "waiting", "unused"]
-    problems: list[str]  # Plain sentences, with names in `backticks`.
-    marks: list[str]  # A few words each, on how its weights start and whether they are frozen.
-    group: str | None
-    shared: str | None  # The id of the layer's owner, on the owner too.
-    head: DrawnHead | None
-
-
-class Drawing(TypedDict):
-    project: str
-    palette: list[PaletteEntry]
-    nodes: list[DrawnNode]
-    selected: str | None
-    can_undo: bool
-    can_redo: bool
-
-
-class Wire(TypedDict):
-    target: str
-    index: int
-
-
-class Add(TypedDict):
-    kind: Literal["add"]
-    type: str
-    position: Position
-
-
-class Connect(TypedDict):
-    kind: Literal["connect"]
-    source: str
-    target: str
-    port: int
-
-
-class Remove(TypedDict):
-    """Every wire's index counts in its target's inputs as they were before this gesture."""
-
-    kind: Literal["remove"]
-    nodes: list[str]
-    wires: list[Wire]
-
-
-class Move(TypedDict):
-    kind: Literal["move"]
-    positions: dict[str, Position]
-
-
-class Place(TypedDict):
-    """The canvas's own layout of nodes that had no position. It is not the user's edit."""
-
-    kind: Literal["place"]
-    positions: dict[str, Position]
-
-
-class Select(TypedDict):
-    kind: Literal["select"]
-    node: str | None  # The one that was chosen last.
-    nodes: list[str]
-
-
-class Undo(TypedDict):
-    kind: Literal["undo"]
-
-
-class Redo(TypedDict):
-    kind: Literal["redo"]
-
-
-Gesture = Add | Connect | Remove | Move | Place | Select | Undo | Redo
-
-
-class _Letter(TypedDict):
-    project: str
-    client: str
-    number: int
-    gesture: Gesture
-
-
-# The last number applied, by project and client. It is kept outside the session because a reload
-# starts a new session, to which the browser resends whatever it had not seen acknowledged.
-_acknowledged: defaultdict[str, dict[str, int]] = defaultdict(dict)
+# By project and client. They are kept outside the session because a reload starts a new session,
+# to which the browser resends whatever it had not seen acknowledged.
+_clients: defaultdict[str, dict[str, _Client]] = defaultdict(dict)
 _delivering = threading.Lock()
 
 
-def show_canvas(drawing: Drawing, on_gesture: Callable[[Gesture], None]) -> None:
+def show_canvas(project: str, draw: Callable[[], Drawing], on_gesture: OnGesture) -> None:
     """Draw the canvas, and pass each gesture to `on_gesture` once, in order, before the next run.
 
     When a newer run arrives, Streamlit ends the older one at its next `st` call or use of
@@ -137,39 +44,39 @@ def show_canvas(drawing: Drawing, on_gesture: Callable[[Gesture], None]) -> None
     must use neither once it has begun to change things. A bound method of an object that is kept
     in the session is safe, and also ties the gestures to the project that was drawn.
     """
-    project = drawing["project"]
-    _component()(
-        key=KEY,
-        data={"drawing": drawing, "acknowledged": dict(_acknowledged[project])},
-        on_outbox_change=partial(_deliver, project, on_gesture),
-    )
-
-
-def _deliver(project: str, on_gesture: Callable[[Gesture], None]) -> None:
-    outbox = st.session_state[KEY].get("outbox")
-    letters: list[_Letter] = outbox["letters"] if outbox else []
     with _delivering:
-        acknowledged = _acknowledged[project]
+        acknowledged = {name: client.number for name, client in _clients[project].items()}
+        data = {"drawing": draw(), "acknowledged": acknowledged}
+    _component()(key=KEY, data=data, on_outbox_change=partial(_deliver, project, on_gesture))
+
+
+def _deliver(project: str, on_gesture: OnGesture) -> None:
+    # What was typed came first: an undo that arrives with it must take it back.
+    commit_fields()
+    outbox = st.session_state[KEY].get("outbox")
+    letters: list[Letter] = outbox["letters"] if outbox else []
+    with _delivering:
         for letter in letters:
-            client, number = letter["client"], letter["number"]
-            if letter["project"] != project or number <= acknowledged.get(client, 0):
+            client = _clients[letter["project"]].setdefault(letter["client"], _Client())
+            if letter["project"] != project or letter["number"] <= client.number:
                 continue
+            selection = client.selection if letter["selection"] is None else letter["selection"]
             try:
-                on_gesture(letter["gesture"])
+                client.selection = on_gesture(letter["gesture"], selection)
             except Exception:
                 # Sent again, it would fail again and hold up every gesture behind it.
-                acknowledged[client] = number
+                client.number = letter["number"]
                 raise
-            acknowledged[client] = number
+            client.number = letter["number"]
 
 
 @cache
 def _component() -> Callable[..., object]:
-    return st.components.v2.component(
-        "graphbuilder_canvas", js=_inline("canvas.js"), css=_inline("canvas.css")
-    )
-
-
-def _inline(name: str) -> str:
+    version = (BUNDLE / "canvas.js").stat().st_mtime_ns
+    address = f'new URL("canvas/canvas.js?v={version}", document.baseURI)'
     # Streamlit takes a text of one line for a path, and a minified file is one line.
-    return f"/* {name} */\n{(BUNDLE / name).read_text(encoding='utf-8')}"
+    return st.components.v2.component(
+        "graphbuilder_canvas",
+        js=f"const canvas = await import({address});\nexport default canvas.default;",
+        css=f"/* canvas */\n{(BUNDLE / 'canvas.css').read_text(encoding='utf-8')}",
+    )

@@ -1,6 +1,7 @@
 """One browser tab's view of a project: which is open, what is selected, what was refused."""
 
 import os
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
@@ -13,22 +14,28 @@ from components.inquiry import Inquiry
 from components.text import notice
 from graphbuilder.data.dataset import load_dataset
 from graphbuilder.data.table import Table
+from graphbuilder.editing.arranging import arranged
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.verdict import View
 from graphbuilder.project.edits import Edit
-from graphbuilder.project.schema import Project
+from graphbuilder.project.schema import Position, Project
 from graphbuilder.server import OPENING
+
+ELSEWHERE = "This project was changed in another tab."
+UNDO_HELD = f"{ELSEWHERE} That change is shown now, and nothing was undone."
+UNDID_ANOTHERS = "That took back a change made in another tab. Redo restores it."
 
 
 class Desk:
     def __init__(self, key: str) -> None:
         self.key = key
         self.editor = services.editor(key)
-        self.selected: str | None = None
         self.selection: list[str] = []
-        """Every selected node. `selected` is the one that was chosen last."""
+        """The selected nodes, in the order in which they were chosen."""
         self.refusal: str | None = None
         """Why the last edit was not made."""
+        self.news: str | None = None
+        """Shown for a moment. It is read as Markdown, so it holds none of the user's words."""
         self.wants_training = False
         self.targets: list[str] | None = None
         self.leaves_out: dict[str, bool] = {}
@@ -36,31 +43,63 @@ class Desk:
         self.verdict = Inquiry(services.workers().check)
         portray = services.workers().portray
         self.portraits = {view: Inquiry(partial(portray, view=view)) for view in get_args(View)}
+        self.editor.refresh()
+        self._seen = self.editor.revision
+        self._unseen = False
+        """Whether another tab has changed the project since this one was drawn."""
+        self._anothers: deque[Project] = deque(maxlen=50)
 
     @property
     def project(self) -> Project:
         return self.editor.project
 
-    def select(self, name: str | None) -> None:
-        self.selected, self.selection = name, [name] if name else []
+    def look(self, before_acting: bool = False) -> None:
+        """Take note of what another tab has done. Edits go on top of it, and never silently."""
+        with self.editor.lock:
+            self.editor.refresh()
+            if self._seen != self.editor.revision:
+                self._seen, self._unseen = self.editor.revision, True
+                self._anothers.append(self.project)
+                self.news = f"{ELSEWHERE} It is up to date here now."
+        if self._unseen and before_acting:
+            self.news = f"{ELSEWHERE} Your edit was made on top of that, and Undo takes it back."
 
-    def renamed(self, old: str, new: str) -> None:
-        if self.selected == old:
-            self.select(new)
+    def drawn(self) -> None:
+        self._unseen = False
 
-    def apply(self, edit: Edit, *, undoable: bool = True) -> bool:
-        """Whether the edit was made. If not, `refusal` says why."""
-        if undoable:
-            self.refusal = None
-        return self.attempt(partial(self.editor.apply, edit, undoable=undoable))
+    def apply(self, edit: Edit, at: Position | None = None) -> bool:
+        """Make an edit, or else say why not. Its new nodes go to `at`, or where they fit."""
+        self.refusal = None
+        self.change(partial(self.editor.apply, lambda project: arranged(edit(project), at)))
+        return self.refusal is None
 
-    def attempt(self, action: Callable[[], None]) -> bool:
+    def undo(self) -> None:
+        self.look()
+        if self._unseen:
+            self.news = UNDO_HELD
+            return
+        if any(version is self.project for version in self._anothers):
+            self.news = UNDID_ANOTHERS
+        self.change(self.editor.undo)
+
+    def redo(self) -> None:
+        self.change(self.editor.redo)
+
+    def change(self, action: Callable[[], None]) -> None:
+        """Let `action` use the editor. The nodes that come of it become the selection."""
+        with self.editor.lock:
+            self.look(before_acting=True)
+            before = {node.id for node in self.project.nodes}
+            self.attempt(action)
+            self._seen, after = self.editor.revision, [node.id for node in self.project.nodes]
+        made = [name for name in after if name not in before]
+        self.selection = made or [name for name in self.selection if name in after]
+
+    def attempt(self, action: Callable[[], object]) -> None:
         try:
             action()
         except GraphbuilderError as error:
             self.refusal = str(error)
-            return False
-        return True
 
     def uploader(
         self, label: str, key: str, edit: Callable[[Project, str, bytes], Project]
@@ -78,6 +117,15 @@ class Desk:
             self.apply(edit)
 
         st.button(label, on_click=apply, **options)
+
+    def history_buttons(self) -> None:
+        """For the pages without the canvas, which has its own."""
+        for label, action, versions, keys in (
+            ("Undo", self.undo, self.editor.past, "Ctrl+Z"),
+            ("Redo", self.redo, self.editor.future, "Ctrl+Shift+Z"),
+        ):
+            icon = f":material/{label.lower()}:"
+            st.button(label, on_click=action, icon=icon, disabled=not versions, shortcut=keys)
 
     def field(
         self,
@@ -120,13 +168,18 @@ def open_desk() -> Desk:
     try:
         if key is None:
             raise GraphbuilderError("No project is open yet.")
+        services.workspace().require(key)
         if desk is None or desk.key != key:
             desk = st.session_state["desk"] = Desk(key)
-        desk.editor.refresh()
     except GraphbuilderError as error:
         notice(str(error), "problem" if key else "hint")
         st.page_link("pages/start.py", label="Choose a file or a preset", icon=":material/home:")
         st.stop()
+    desk.look()
+    desk.drawn()
+    if desk.news:
+        st.toast(desk.news, icon=":material/info:")
+        desk.news = None
     # The slot is always there: an element that appeared above the canvas would remount it.
     with st.container(key="refusal", horizontal=True, wrap=False, vertical_alignment="center"):
         if desk.refusal:

@@ -44,28 +44,33 @@ def script_downloads(script: str, project: Project | None) -> None:
         )
 
 
-def file_download(label: str, file: Path, purpose: str, main: bool = False) -> None:
+def file_download(
+    label: str, file: Path, purpose: str, main: bool = False, key: str | None = None
+) -> None:
     st.download_button(
         label,
         file.read_bytes,
         file.name,
         "application/octet-stream",
         help=purpose,
+        key=key,
         on_click="ignore",
         type="primary" if main else "secondary",
         icon=ICON,
     )
 
 
-def project_download(project: Project) -> None:
+def project_download(project: Project, key: str = "") -> None:
     st.download_button(
         "project.json",
         project_json(portable(project)),
         "project.json",
         "application/json",
         help="The drawing and its settings, without your rows. Open it again from Start.",
+        key=f"download-{key}",
         on_click="ignore",
         icon=ICON,
     )
     if project.weights and (weights := Path(project.weights.file)).is_file():
-        file_download(weights.name, weights, "The project starts from these. Keep them beside it.")
+        purpose = "The project starts from these. Keep them beside it."
+        file_download(weights.name, weights, purpose, key=f"weights-{key}")

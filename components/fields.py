@@ -12,14 +12,12 @@ Streamlit's usual ways would lose work here:
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import count
+from secrets import token_hex
 from typing import Any
 
 import streamlit as st
 
 from graphbuilder.errors import GraphbuilderError
-
-_serials = count()
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,8 @@ def field(
     """Draw `widget` holding `shown`. A new value goes to `save` at the start of the next run."""
     known = _fields().get(name)
     agrees = known and known.key in st.session_state and st.session_state[known.key] == shown
-    key = known.key if known and agrees else f"field-{next(_serials)}"
+    # Not a count, as a page that outlives the server would hand its values to other fields.
+    key = known.key if known and agrees else f"field-{token_hex(8)}"
     _fields()[name] = _Field(key, shown, save)
     if widget == st.selectbox:
         choices = list(options["options"])
@@ -63,6 +62,11 @@ def commit_fields() -> None:
 def offering(choices: Iterable[Any], current: Iterable[Any]) -> list[Any]:
     """The choices, and the current values too if a project file holds others."""
     return list(dict.fromkeys([*choices, *(value for value in current if value is not None)]))
+
+
+def explained(help: str, page: str) -> str:
+    """A line of help, with the way to Keras's own."""
+    return f"{help} [More at keras.io]({page})"
 
 
 def or_none(word: str) -> Callable[[Any], str]:

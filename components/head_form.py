@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from components.desk import Desk
-from components.fields import offering, or_none
+from components.fields import explained, offering, or_none
 from components.text import aside, heading
 from graphbuilder.data.table import Table
-from graphbuilder.network import aiming
+from graphbuilder.network import aiming, manual
 from graphbuilder.network.layers import INPUT
 from graphbuilder.network.losses import LOSSES, Loss, known_loss
-from graphbuilder.project.edits import change_head, rename_node
+from graphbuilder.project.edits import change_head
 from graphbuilder.project.schema import Head, Project
 
 Aim = tuple[tuple[str, ...], str | None]
@@ -44,10 +44,7 @@ def _target_field(desk: Desk, node: str, head: Head | None, table: Table | None)
             return project
         if aim[1]:
             return aiming.attach_copy(project, node, aim[1])
-        name = aiming.name_for(project, node, aim[0])
-        project = rename_node(aiming.attach_head(project, node, aim[0], table), node, name)
-        desk.renamed(node, name)
-        return project
+        return aiming.aim_at(project, node, aim[0], table)
 
     def label(aim: Aim) -> str:
         return Head(node=node, target=aim[0], reconstructs=aim[1], loss="").aim
@@ -58,6 +55,7 @@ def _target_field(desk: Desk, node: str, head: Head | None, table: Table | None)
     if table and shown == ((), None):
         shown = None
     options = {"options": offering(aims, [shown]), "placeholder": "Choose a column to predict"}
+    options["help"] = "The column that this node learns to predict."
     desk.field(st.selectbox, "Target", f"{node}/target", shown, save, format_func=label, **options)
 
 
@@ -74,7 +72,8 @@ def _loss_fields(desk: Desk, head: Head, loss: Loss | None) -> None:
         shown,
         lambda project, name: aiming.change_loss(project, head.node, name),
         options=offering(LOSSES, [shown]),
-        help="\n".join(f"- `{loss.name}`: {loss.summary}" for loss in LOSSES.values()),
+        help=explained("What training makes small.", manual.LOSSES)
+        + "".join(f"\n- `{loss.name}`: {loss.summary}" for loss in LOSSES.values()),
     )
     with st.container(horizontal=True, gap="xsmall"):
         desk.field(
@@ -87,7 +86,7 @@ def _loss_fields(desk: Desk, head: Head, loss: Loss | None) -> None:
             step=0.1,
             format="%g",
             width=90,
-            help="How much this head counts in the total loss.",
+            help=explained("How much this head counts in the total loss.", manual.FIT),
         )
         desk.field(
             st.multiselect,
@@ -99,7 +98,7 @@ def _loss_fields(desk: Desk, head: Head, loss: Loss | None) -> None:
             placeholder=loss.metrics[0] if loss else "",
             select_all=False,
             wrap=True,
-            help="Numbers always get `mae`, and classes `accuracy`.",
+            help=explained("Numbers always get `mae`, and classes `accuracy`.", manual.METRICS),
         )
 
 
@@ -122,17 +121,18 @@ def _more_fields(desk: Desk, head: Head, loss: Loss, table: Table | None) -> Non
     help = "The node's first axis holds towers. Each learns the target, and their mean answers."
     option(st.checkbox, "Average towers", "towers", head.towers, help=help)
     if loss.task == "numbers":
-        option(st.checkbox, "Standardise the target", "scale", head.scale)
+        help = "Lets heads start level. Scores and predictions stay in the column's own units."
+        option(st.checkbox, "Standardise the target", "scale", head.scale, help=help)
     elif isinstance(head.class_weight, dict):
         aside(", ".join(f"`{name}` counts × {w:g}" for name, w in head.class_weight.items()))
         even = partial(change_head, name=head.node, class_weight=None)
         desk.button("Let all classes count alike", even)
     if loss.classes and not isinstance(head.class_weight, dict):
-        help = "`balanced` lets a rare class count as much in the loss as a common one."
+        help = explained("`balanced` lets a rare class count as much as a common one.", manual.FIT)
         choices = {"options": [None, "balanced"], "format_func": or_none("Even"), "help": help}
         option(st.selectbox, "Class weights", "class_weight", head.class_weight, **choices)
     if loss.smooths or head.label_smoothing:
-        help = "Softens the labels in training, against overconfidence."
+        help = explained("Softens the labels in training, against overconfidence.", manual.LOSSES)
         shares = {"min_value": 0.0, "max_value": 0.5, "step": 0.05, "format": "%g", "help": help}
         option(
             st.number_input,

@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 from components.desk import Desk
-from components.fields import blank_or, offering, whole_number
+from components.fields import blank_or, explained, offering, whole_number
 from components.text import aside
 from graphbuilder.network.drawing import choose_columns
 from graphbuilder.network.encoding_names import BINS, ENCODING_SUMMARIES, MIN_COUNT
+from graphbuilder.network.manual import PREPROCESSING
 from graphbuilder.project.edits import change_node
 from graphbuilder.project.schema import Node, Project
 
@@ -32,6 +33,7 @@ def input_form(desk: Desk, node: Node) -> None:
         options=offering(table.columns if table else (), node.columns),
         placeholder="Choose what it reads",
         wrap=True,
+        help="The columns of your file that enter the model here.",
     )
     desk.field(
         st.selectbox,
@@ -40,6 +42,7 @@ def input_form(desk: Desk, node: Node) -> None:
         node.encoding,
         lambda project, encoding: change_node(project, node.id, encoding=encoding),
         options=offering(ENCODING_SUMMARIES, [node.encoding]),
+        help=explained("How cells become numbers. It is part of `model.keras`.", PREPROCESSING),
     )
     aside(ENCODING_SUMMARIES.get(node.encoding, ""))
     with st.container(horizontal=True, gap="xsmall"):

@@ -13,7 +13,8 @@ from graphbuilder.project.schema import Project
 from graphbuilder.workers import failure
 
 Answer = TypeVar("Answer")
-PATIENCE_SECONDS = 0.12
+PATIENCE_SECONDS = 0.06
+"""How long a page holds back an edit, in the hope of showing its answer with it."""
 
 
 class Inquiry(Generic[Answer]):
@@ -36,17 +37,22 @@ class Inquiry(Generic[Answer]):
     def follow(self, project: Project) -> None:
         """Catch up with `project`. If that takes a while, the page is drawn again afterwards."""
         with self._lock:
-            awaited = self._catch_up(unplaced(project))
+            awaited = self._catch_up(unplaced(project), PATIENCE_SECONDS)
         with st.container(key=f"unseen-{id(self)}"):
             if awaited:
                 _rerun_when_done(awaited)
 
-    def _catch_up(self, project: Project) -> Future[Answer] | None:
+    def wait_for(self, project: Project) -> Answer | None:
+        with self._lock:
+            self._catch_up(unplaced(project), None)
+        return self.answer
+
+    def _catch_up(self, project: Project, patience: float | None) -> Future[Answer] | None:
         # An upload can supply a missing file and leave the project as it was.
         question = (project, [Path(stored.file).exists() for stored in project.files.values()])
         while self._pending or self._answered != question:
             asked, future = self._pending = self._pending or (question, self._ask(project))
-            if not wait([future], PATIENCE_SECONDS).done:
+            if not wait([future], patience).done:
                 return future
             error = future.exception()
             self.answer, self.failure = (None, failure(error)) if error else (future.result(), None)

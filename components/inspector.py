@@ -1,60 +1,66 @@
 """The panel beside the canvas: the selected node's form, or else the project's."""
 
+from contextlib import nullcontext
 from functools import partial
 
 import streamlit as st
 
 from components.desk import Desk
-from components.fields import offering, or_none
+from components.fields import explained, offering, or_none
 from components.head_form import head_form
 from components.input_form import input_form
 from components.project_form import project_form
+from components.selection_form import selection_form
 from components.setting_field import setting_field
-from components.text import heading, notices
-from components.weights_form import selection_form, transfer_buttons
-from graphbuilder.network import drawing
+from components.text import aside, heading, notices
+from components.weights_form import transfer_buttons
+from graphbuilder.network import drawing, manual
 from graphbuilder.network.flow import layer_type
 from graphbuilder.network.layer_type import LayerType
 from graphbuilder.network.layers import INPUT
+from graphbuilder.network.splicing import reorder
 from graphbuilder.project import edits
 from graphbuilder.project.graph import Graph
-from graphbuilder.project.schema import UNWIRED, Node, Project
+from graphbuilder.project.schema import Node, Project
 
 
 def inspector(desk: Desk) -> None:
     graph = Graph(desk.project)
-    selection = graph.nodes.keys() & desk.selection
+    selection = [name for name in desk.selection if name in graph.nodes]
     with st.container(key="inspector", border=True, gap="xsmall"):
         if len(selection) > 1:
             selection_form(desk, selection)
-        elif desk.selected in graph.nodes:
-            _node_form(desk, graph, graph.nodes[desk.selected])
+        elif selection:
+            _node_form(desk, graph, graph.nodes[selection[0]])
         else:
             project_form(desk)
 
 
 def _node_form(desk: Desk, graph: Graph, node: Node) -> None:
     layer, verdict = layer_type(graph, node.id), desk.verdict.answer
-    heading(layer.name if layer else "Unknown layer", layer.summary if layer else "")
+    if layer:
+        heading(layer.name, f"{layer.summary}.", manual.layer_page(layer))
+    else:
+        heading("Unknown layer")
     # A slot of their own, so that the fields below keep their focus as problems come and go.
     with st.container(gap="xsmall"):
         if verdict and node.id in verdict.nodes:
-            notices(verdict.nodes[node.id].problems, "problem")
+            notices((problem.message for problem in verdict.nodes[node.id].problems), "problem")
 
     def rename(project: Project, name: str) -> Project:
-        renamed = edits.rename_node(project, node.id, name.strip())
-        desk.renamed(node.id, name.strip())
-        return renamed
+        return edits.rename_node(project, node.id, name.strip())
 
-    desk.field(st.text_input, "Name", f"{node.id}/name", node.id, rename)
+    help = "The layer's name in Keras, and in predictions if it is a head."
+    desk.field(st.text_input, "Name", f"{node.id}/name", node.id, rename, help=help)
     if layer is INPUT and desk.project.data:
         input_form(desk, node)
     elif layer:
         _settings_form(desk, graph, node, layer)
     if layer and len(layer.ports) == 2 and node.inputs:
-        swapped = reversed([*node.inputs, UNWIRED][:2])
-        swap = partial(edits.set_inputs, name=node.id, inputs=list(swapped))
+        swap = partial(reorder, name=node.id, old=0, new=1)
         desk.button("Swap the inputs", swap, icon=":material/swap_horiz:")
+    elif layer and layer.many and len(node.inputs) > 1:
+        _input_order(desk, node)
     if desk.project.weights and layer is not INPUT:
         st.divider()
         transfer_buttons(desk, node.id)
@@ -63,18 +69,29 @@ def _node_form(desk: Desk, graph: Graph, node: Node) -> None:
         head_form(desk, node.id)
 
 
+def _input_order(desk: Desk, node: Node) -> None:
+    with st.container(gap=None):
+        for at, source in enumerate(node.inputs):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                aside(f"{at + 1}. `{source}`")
+                earlier = partial(reorder, name=node.id, old=at, new=at - 1)
+                desk.button("Move up", earlier, key=f"up-{at}", type="tertiary", disabled=not at)
+
+
 def _settings_form(desk: Desk, graph: Graph, node: Node, layer: LayerType) -> None:
     params = graph.owner(node.id).params
-    with st.grid(2, min_column_width=120, gap="xsmall"):
-        for setting in layer.settings:
-            if not setting.advanced:
-                setting_field(desk, node.id, setting, params.get(setting.name))
+    grid = st.grid(2, min_column_width=120, gap="xsmall")
+    for setting in layer.settings:
+        if not setting.advanced:
+            # A checkbox has its name beside it, and needs the whole width.
+            with nullcontext() if setting.form == "flag" else grid:
+                setting_field(desk, node.id, layer, setting, params.get(setting.name))
     if layer.has_weights:
         _sharing_field(desk, node)
     if advanced := [setting for setting in layer.settings if setting.advanced]:
         with st.expander("More settings", type="compact"):
             for setting in advanced:
-                setting_field(desk, node.id, setting, params.get(setting.name))
+                setting_field(desk, node.id, layer, setting, params.get(setting.name))
     for param in params:
         if layer.setting(param) is None:
             drop = partial(edits.set_param, name=node.id, param=param, value=None)
@@ -94,5 +111,7 @@ def _sharing_field(desk: Desk, node: Node) -> None:
         save,
         options=offering([None, *drawing.shareable(desk.project, node.id)], [node.shares]),
         format_func=or_none("No other node"),
-        help="A shared layer is one layer called twice, so both nodes learn the same weights.",
+        help=explained(
+            "One layer, called twice: both nodes learn the same weights.", manual.SHARING
+        ),
     )

@@ -6,28 +6,27 @@ import streamlit as st
 
 from components.desk import Desk
 from components.downloads import project_download
+from components.services import workspace
 from components.text import aside, heading, notices
 from components.weights_form import weights_form
+from graphbuilder.editing.arranging import fold
 from graphbuilder.network import drawing
+from graphbuilder.project.edits import rename_project
 
 
 def project_form(desk: Desk) -> None:
     project, verdict = desk.project, desk.verdict.answer
     heading("Project")
-    desk.field(
-        st.text_input,
-        "Project name",
-        "name",
-        project.name,
-        lambda project, name: project.changed(name=name.strip() or project.name),
-    )
+    desk.field(st.text_input, "Project name", "name", project.name, rename_project)
     with st.container(gap="xsmall"):
         if project.description:
             aside(project.description)
         if project.data is None:
             aside("There is no data file, so training makes synthetic data from the graph.")
         if verdict:
-            notices((problem.message for problem in verdict.problems[:8]), "problem")
+            notices(
+                (p.message for p in verdict.problems if p.node is None and project.nodes), "hint"
+            )
         if absent := drawing.absentees(project):
             desk.button("Remove what leads nowhere", partial(drawing.erase, nodes=absent))
     if project.nodes:
@@ -36,11 +35,27 @@ def project_form(desk: Desk) -> None:
     weights_form(desk)
     st.divider()
     project_download(project)
+    _saved_blocks(desk)
+
+
+def _saved_blocks(desk: Desk) -> None:
+    if not (saved := workspace().blocks()):
+        return
+    with st.expander("Your blocks", type="compact"):
+        for key, block in saved.items():
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                aside(block.name)
+                with st.popover("Delete", key=f"block-{key}", type="tertiary"):
+                    remove = partial(workspace().remove_block, key)
+                    label = "Delete it from the palette for good"
+                    st.button(label, key=f"delete-{key}", on_click=desk.attempt, args=[remove])
 
 
 def _finder(desk: Desk) -> None:
     def select() -> None:
-        desk.select(st.session_state["finder"])
+        if name := st.session_state["finder"]:
+            desk.apply(partial(fold, names=[name], folded=False))
+            desk.selection = [name]
 
     names = [node.id for node in desk.project.nodes]
     hint = "Click one, or choose it here"

@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from functools import cache
 
 import streamlit as st
 
 from graphbuilder.project.editor import Editor
+from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import Workspace
 from graphbuilder.workers import Workers
 
@@ -19,6 +21,17 @@ def workspace() -> Workspace:
 @cache
 def workers() -> Workers:
     return Workers()
+
+
+@dataclass
+class Clipboard:
+    held: Project | None = None
+
+
+@cache
+def clipboard() -> Clipboard:
+    """One for all tabs and projects."""
+    return Clipboard()
 
 
 @st.cache_resource(show_spinner=False)

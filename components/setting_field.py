@@ -7,13 +7,17 @@ import streamlit as st
 from pydantic import JsonValue
 
 from components.desk import Desk
-from components.fields import or_none
+from components.fields import explained, or_none
+from graphbuilder.network.layer_type import LayerType
+from graphbuilder.network.manual import setting_page
 from graphbuilder.network.setting import Setting
 from graphbuilder.project.edits import set_param
 from graphbuilder.project.schema import Project
 
 
-def setting_field(desk: Desk, node: str, setting: Setting, value: JsonValue) -> None:
+def setting_field(
+    desk: Desk, node: str, layer: LayerType, setting: Setting, value: JsonValue
+) -> None:
     def draw(
         widget: Callable[..., Any],
         shown: Any,
@@ -25,7 +29,8 @@ def setting_field(desk: Desk, node: str, setting: Setting, value: JsonValue) -> 
             return set_param(project, node, setting.name, None if new == setting.default else new)
 
         key = f"{node}/params/{setting.name}"
-        desk.field(widget, setting.name, key, shown, save, help=setting.help, **options)
+        help = explained(setting.help, setting_page(layer, setting))
+        desk.field(widget, setting.name, key, shown, save, help=help, **options)
 
     value = setting.default if value is None else value
     if setting.form == "flag":
@@ -36,5 +41,5 @@ def setting_field(desk: Desk, node: str, setting: Setting, value: JsonValue) -> 
         draw(st.selectbox, shown, options=choices, format_func=or_none("None"))
     else:
         from_data = desk.project.data and setting.name in ("units", "input_dim")
-        blank = "from the data" if from_data else ""
+        blank = "to fit" if from_data or setting.name == layer.width else ""
         draw(st.text_input, setting.written(value), setting.read, placeholder=blank)

@@ -1,7 +1,6 @@
 """The ways into a project: a file, a preset, a blank canvas, or one from before."""
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -11,13 +10,11 @@ from components.desk import go_to
 from components.services import workers, workspace
 from components.text import aside, heading, notice
 from graphbuilder.data.intake import with_upload
-from graphbuilder.errors import GraphbuilderError, counted
-from graphbuilder.network.sketch import thumbnail
+from graphbuilder.editing.thumbnail import thumbnail
+from graphbuilder.errors import GraphbuilderError
 from graphbuilder.presets import all_presets
 from graphbuilder.project.files import parse_project
 from graphbuilder.project.schema import Project
-
-RECENT = 3
 
 
 def from_data_file() -> None:
@@ -60,34 +57,6 @@ def from_saved_file() -> None:
         _open("build", workers().import_model(workspace(), name, content).result)
     else:
         _open("build", lambda: workspace().add(parse_project(content, name)))
-
-
-def earlier_projects() -> None:
-    keys = workspace().projects()
-    if keys:
-        st.subheader("Your projects", anchor=False)
-    for key in keys[:RECENT]:
-        _project_row(key)
-    if older := keys[RECENT:]:
-        folded = st.expander(f"{len(older)} older", key="older", on_change="rerun", type="compact")
-        with folded:
-            for key in older if folded.open else ():
-                _project_row(key)
-
-
-def _project_row(key: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        try:
-            project = workspace().load(key)
-        except GraphbuilderError as error:
-            notice(str(error), "problem")
-            return
-        data = Path(project.data.file).name if project.data else "no data"
-        sizes = counted(len(project.nodes), "node"), counted(len(workspace().runs(key)), "run")
-        edited = datetime.fromtimestamp(workspace().project_file(key).stat().st_mtime)
-        if st.button("Open", key=f"open-{key}"):
-            go_to("build", key)
-        heading(project.name, " · ".join([data, *sizes, f"{edited:%d %b %Y, %H:%M}"]))
 
 
 def _open(page: str, add: Callable[[], str]) -> None:

@@ -33,5 +33,8 @@ def aside(sentence: str) -> None:
     st.html(f'<p class="aside">{marked_up(sentence)}</p>')
 
 
-def heading(title: str, detail: str = "") -> None:
-    st.html(f'<div class="heading"><h3>{escape(title)}</h3><span>{marked_up(detail)}</span></div>')
+def heading(title: str, detail: str = "", page: str = "") -> None:
+    """`page` is the address at which Keras says more."""
+    link = f' <a href="{escape(page)}" target="_blank">keras.io&nbsp;↗</a>' if page else ""
+    parts = f"<h3>{escape(title)}</h3><span>{marked_up(detail)}{link}</span>"
+    st.html(f'<div class="heading">{parts}</div>')

@@ -1,6 +1,5 @@
 """Transfer learning: where the weights start from, and which of them are frozen."""
 
-from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import streamlit as st
 from components.desk import Desk
 from components.services import workspace
 from components.text import aside, heading
-from graphbuilder.errors import counted
 from graphbuilder.network import drawing
 from graphbuilder.network.verdict import starts_told
 from graphbuilder.project.edits import start_from
@@ -63,11 +61,3 @@ def transfer_buttons(desk: Desk, name: str) -> None:
         if graph.consumers[name]:
             cut = partial(drawing.cut_below, name=name)
             desk.button("Cut off all below", cut, icon=":material/content_cut:")
-
-
-def selection_form(desk: Desk, names: Collection[str]) -> None:
-    heading(counted(len(names), "node"), "A frozen layer keeps its weights in training.")
-    freeze = partial(drawing.freeze, names=names)
-    with st.container(horizontal=True, gap="xsmall"):
-        desk.button("Freeze", partial(freeze, frozen=True), icon=":material/ac_unit:")
-        desk.button("Unfreeze", partial(freeze, frozen=False))

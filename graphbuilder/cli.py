@@ -8,7 +8,6 @@ import shlex
 import signal
 import sys
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -124,7 +123,10 @@ def check(project: ProjectFile, data: OtherData = None, as_json: AsJson = False)
     """List a project's problems, and each node's shape."""
     verdict = verbs.check(project, data)
     if as_json:
-        problems = [asdict(problem) for problem in verdict.problems]
+        problems = [
+            {"node": p.node, "message": p.message, "remedy": p.remedy and p.remedy.label}
+            for p in verdict.problems
+        ]
         answer = {"problems": problems, "parameters": verdict.parameters, "shapes": verdict.shapes}
         print(json.dumps(answer, indent=2))
     else:

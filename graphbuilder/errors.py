@@ -25,11 +25,18 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def nearest(wrong: str, choices: Iterable[str]) -> str | None:
+    """The choice that was probably meant."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    near = get_close_matches(wrong.lower(), by_lower, n=1, cutoff=0.7)
+    return by_lower[near[0]] if near else None
+
+
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or else all of them."""
-    by_lower = {choice.lower(): choice for choice in choices}
-    if near := get_close_matches(wrong.lower(), by_lower, n=1, cutoff=0.7):
-        return f"Did you mean `{by_lower[near[0]]}`?"
-    if not by_lower:
+    choices = list(dict.fromkeys(choices))
+    if (near := nearest(wrong, choices)) is not None:
+        return f"Did you mean `{near}`?"
+    if not choices:
         return "There is none to choose from."
-    return f"Choose {listed(by_lower.values(), 'or', most=12)}."
+    return f"Choose {listed(choices, 'or', most=12)}."

@@ -30,6 +30,7 @@ from graphbuilder.training.status import Status
 Answer = TypeVar("Answer")
 SCRIPT_DATA = "model_data.npz"
 SHOWN_ROWS = 1000
+LOWEST_PRIORITY = 19
 CRASHED = "The process that holds TensorFlow ended without a word, perhaps for lack of memory."
 
 
@@ -45,13 +46,12 @@ def failure(error: BaseException) -> str:
 class Worker:
     """One warm process, which is replaced if it dies."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, yields: bool = False) -> None:
+        self._lock, self._yields = threading.Lock(), yields
         self._pool = self._start()
 
-    @staticmethod
-    def _start() -> ProcessPoolExecutor:
-        pool = ProcessPoolExecutor(1, initializer=_warm_up, initargs=(os.getpid(),))
+    def _start(self) -> ProcessPoolExecutor:
+        pool = ProcessPoolExecutor(1, initializer=_warm_up, initargs=(os.getpid(), self._yields))
         pool.submit(int)
         return pool
 
@@ -69,7 +69,7 @@ class Worker:
 
 class Workers:
     def __init__(self) -> None:
-        self._quick, self._long = Worker(), Worker()
+        self._quick, self._long = Worker(), Worker(yields=True)
 
     def check(self, project: Project) -> Future[Verdict]:
         return self._quick.submit(_check, project)
@@ -112,7 +112,10 @@ class Workers:
 # What follows runs in the workers. Its imports wait until then, and until Keras has loaded.
 
 
-def _warm_up(server: int) -> None:
+def _warm_up(server: int, yields: bool) -> None:
+    if yields:
+        # A run takes every core that is idle, and gives way to the editor.
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", LOWEST_PRIORITY))
     # Ctrl+C reaches the whole process group, and the server is the one to act on it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_after, args=(psutil.Process(server),), daemon=True).start()

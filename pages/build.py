@@ -21,6 +21,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "View", views, default="Canvas", required=True, key="view", label_visibility="collapsed"
     )
     standing(desk)
+    with st.container(horizontal=True, width="content"):
+        if view != "Canvas":
+            desk.history_buttons()
     training_settings(desk)
     train_button(desk)
 

@@ -35,9 +35,7 @@ with st.container(key="reading"):
     with st.container(horizontal=True, vertical_alignment="center"):
         sizes = counted(table.rows, "row"), counted(len(table.columns), "column")
         heading(Path(data.file).name, ", ".join(sizes))
-        if st.button("Undo", icon=":material/undo:", disabled=not desk.editor.past):
-            desk.attempt(desk.editor.undo)
-            st.rerun()
+        desk.history_buttons()
         file_download("Download", Path(data.file), "The file, as it came.")
         with st.popover("Replace the file", icon=":material/upload:"):
             data_forms.file_chooser(desk)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from components import starting
 from components.data_forms import FILES
+from components.project_list import project_list
 
 with st.container(key="reading"):
     st.title("Draw a Keras model", anchor=False)
@@ -20,6 +21,6 @@ with st.container(key="reading"):
         saved = "A project.json, or a .keras file to import."
         with st.card("A saved project or model", icon=":material/folder_open:", caption=saved):
             starting.from_saved_file()
-    starting.earlier_projects()
+    project_list()
     st.subheader("Presets", anchor=False)
     starting.from_presets()

@@ -1,37 +1,43 @@
-import type { CSSProperties } from "react";
+import { type CSSProperties, use } from "react";
+import { Lit } from "./contexts";
 import { FamilyIcon, Icon } from "./Icon";
-import { Problems } from "./Problems";
-import type { DrawnNode } from "./wire";
+import { CardProblems } from "./Problems";
+import type { DrawnCard } from "./wire";
 
-export function Card({ node }: { node: DrawnNode }) {
-  const { id, type, family, detail, shape, parameters, state, problems, shared, head } = node;
+export function Card({ card }: { card: DrawnCard }) {
+  const { id, name, type, family, detail, shape, parameters, state, shared, marks } = card;
+  const lit: string[] = shared.length > 0 ? JSON.parse(use(Lit)) : [];
   return (
-    <div className="card" data-testid={`node-${id}`} data-family={family} data-state={state}>
+    <div
+      className="card"
+      data-testid={`node-${id}`}
+      data-family={family}
+      data-state={state}
+      data-folded={card.folded}
+      data-lit={shared.some((owner) => lit.includes(owner))}
+    >
       <div className="card-body">
         <div className="card-row">
           <FamilyIcon family={family} />
-          <span className="card-name" title={id}>
-            {id}
+          <span className="card-name" title={name}>
+            {name}
           </span>
           <span className="card-type" title={type}>
             {type}
           </span>
         </div>
-        {(detail || shared) && (
-          <div className="card-row">
-            <span className="card-detail" title={detail}>
-              {detail}
+        <div className="card-row card-settings">
+          <span className="card-detail" title={detail}>
+            {detail}
+          </span>
+          {shared.length > 0 && (
+            <span className="card-shared" title={`Shares the weights of ${shared.join(", ")}`}>
+              <Icon name="link" />
+              <span>{card.folded ? "shared" : shared[0]}</span>
             </span>
-            {shared && (
-              <span className="card-shared" title={`Shares the weights of ${shared}`}>
-                <Icon name="link" />
-                <span>{shared}</span>
-              </span>
-            )}
-          </div>
-        )}
-        {/* Always there, so that a card keeps its height when Keras answers. */}
-        <div className="card-row">
+          )}
+        </div>
+        <div className="card-row card-facts">
           {state === "waiting" && (
             <span className="card-status">
               <Icon name="waiting" />
@@ -41,38 +47,44 @@ export function Card({ node }: { node: DrawnNode }) {
           <span className="card-shape" title={shape}>
             {shape}
           </span>
-          <span className="card-parameters">{parameters}</span>
+          {state === "unused" ? (
+            <span className="card-status">
+              <Icon name="unused" />
+              reaches no head
+            </span>
+          ) : (
+            <span className="card-parameters">{parameters}</span>
+          )}
         </div>
-        {node.marks.length > 0 && <div className="card-status">{node.marks.join(" · ")}</div>}
-        {state === "unused" && (
-          <div className="card-status">
-            <Icon name="unused" />
-            reaches no head
-          </div>
-        )}
+        {marks.length > 0 && <div className="card-status card-marks">{marks.join(" · ")}</div>}
       </div>
-      {problems.length > 0 && <Problems problems={problems} />}
-      {head && (
-        <div className="card-head" title={`Predicts ${head.target}, with the loss ${head.loss}`}>
+      {card.problems.length > 0 && <CardProblems problems={card.problems} />}
+      {card.heads.map(({ target, loss, weight }, index) => (
+        <div
+          key={index}
+          className="card-head"
+          title={`Predicts ${target}. Its loss is ${loss}, with the weight ${weight}.`}
+        >
           <Icon name="head" />
-          <strong>{head.target}</strong>
-          <span>{head.loss}</span>
+          <strong>{target}</strong>
+          <span>{loss}</span>
+          <small>× {weight}</small>
         </div>
-      )}
+      ))}
     </div>
   );
 }
 
-type DraftProps = { type: string; family: string; style: CSSProperties };
+type DraftProps = { name: string; family: string; style: CSSProperties };
 
-/** Stands in for a node while it is dragged from the palette, and until Python has named it. */
-export function DraftCard({ type, family, style }: DraftProps) {
+/** Stands in for a card while it is dragged from the palette, and until Python has named it. */
+export function DraftCard({ name, family, style }: DraftProps) {
   return (
     <div className="card draft" data-family={family} style={style}>
       <div className="card-body">
         <div className="card-row">
           <FamilyIcon family={family} />
-          <span className="card-name">{type}</span>
+          <span className="card-name">{name}</span>
         </div>
       </div>
     </div>

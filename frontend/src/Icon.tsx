@@ -6,6 +6,11 @@ const PATHS = {
   fit: "M2.5 6V2.5H6m4 0h3.5V6m0 4v3.5H10m-4 0H2.5V10",
   zoomIn: "M3.5 8h9M8 3.5v9",
   zoomOut: "M3.5 8h9",
+  menu: "M3 4.5h10M3 8h10M3 11.5h10",
+  help: "M5.5 5.75a2.5 2.5 0 1 1 3.75 2.15C8.5 8.35 8 8.8 8 9.75m0 2.75v.01",
+  fold: "m4.5 2.75 3.5 3.5 3.5-3.5m-7 10.5L8 9.75l3.5 3.5",
+  mend: "M9 1.75 3.5 9h4l-.5 5.25L12.5 7h-4z",
+  block: "M2.5 6.5h11v7h-11zM4 4.25h8M5.5 2h5",
   cross: "m5 5 6 6m0-6-6 6",
   link: "M6.5 11H5a3 3 0 0 1 0-6h1.5m3 0H11a3 3 0 0 1 0 6H9.5M5.75 8h4.5",
   problem: "M8 2.25 14.25 13.25H1.75zM8 6.5v3m0 1.85v.01",
@@ -39,6 +44,8 @@ const FAMILIES = new Map<string, Name>([
   ["Pooling", "window"],
   ["Sequence", "sequence"],
   ["Resize", "fit"],
+  ["Blocks", "block"],
+  ["Your blocks", "block"],
 ]);
 
 export function Icon({ name }: { name: Name }) {

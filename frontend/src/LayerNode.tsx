@@ -1,22 +1,19 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
-import { type MouseEvent, memo, type PointerEvent } from "react";
+import { type MouseEvent, memo } from "react";
 import { Card } from "./Card";
-import { type FlowNode, portsOf, portX, spread } from "./graph";
+import { type FlowNode, portsOf, portX } from "./graph";
 
 const HANDLE = {
   // `aim` decides where a wire lands, so React Flow must not snap it elsewhere.
   isConnectableEnd: false,
-  // React Flow listens on the shadow root, and would miss a wire let go outside the canvas.
-  onPointerDown: (event: PointerEvent) => event.currentTarget.setPointerCapture(event.pointerId),
   // Holding the pointer makes the drag end in a click, which would select the wire's origin.
   onClick: (event: MouseEvent) => event.stopPropagation(),
 };
 
-export const LayerNode = memo(({ id, data }: NodeProps<FlowNode>) => {
-  const wires = data.inputs.filter(Boolean).length;
-  return (
+export const LayerNode = memo(
+  ({ id, data }: NodeProps<FlowNode>) => (
     <>
-      <Card node={data} />
+      <Card card={data} />
       {[...portsOf(data).entries()].map(([port, label]) => (
         <Handle
           {...HANDLE}
@@ -24,10 +21,10 @@ export const LayerNode = memo(({ id, data }: NodeProps<FlowNode>) => {
           id={String(port)}
           type="target"
           position={Position.Top}
-          className={label ? "port labelled" : "port"}
-          style={{ left: portX(data, port), width: data.many ? spread(wires) + 22 : undefined }}
+          className={`port ${label && "labelled"} ${data.many ? "lane" : ""}`}
+          style={{ left: portX(data, port) }}
           data-testid={`in-${id}-${port}`}
-          data-wired={data.many ? wires > 0 : Boolean(data.inputs[port])}
+          data-wired={Boolean(data.inputs[port])}
         >
           {label}
         </Handle>
@@ -40,5 +37,6 @@ export const LayerNode = memo(({ id, data }: NodeProps<FlowNode>) => {
         data-testid={`out-${id}`}
       />
     </>
-  );
-});
+  ),
+  (before, after) => before.data === after.data,
+);

@@ -1,61 +1,59 @@
-import { BaseEdge, type EdgeProps } from "@xyflow/react";
-import { createContext, use } from "react";
+import { BaseEdge, type EdgeProps, getSmoothStepPath, useConnection } from "@xyflow/react";
+import { use } from "react";
+import { Opening, Sending } from "./contexts";
 import type { FlowWire } from "./graph";
 import { Icon } from "./Icon";
-import type { Point, WireEnd } from "./wire";
+import type { Point } from "./wire";
 
-export const CutWire = createContext<(wire: WireEnd) => void>(() => {});
-
-/** Leaves downward and arrives downward, with a wider swing when it has to climb. */
+/** Leaves downward and arrives downward. One that has to climb does so between the two cards. */
 export function curve(from: Point, to: Point): string {
   const drop = to.y - from.y;
-  const pull =
-    Math.max(drop / 2, Math.min(Math.abs(to.x - from.x) / 5, 28)) + Math.max(-drop / 3, 0);
+  if (drop < -24) {
+    const ends = { sourceX: from.x, sourceY: from.y, targetX: to.x, targetY: to.y };
+    return getSmoothStepPath({ ...ends, borderRadius: 14, offset: 16 })[0];
+  }
+  const pull = Math.max(drop / 2, Math.min(Math.abs(to.x - from.x) / 5, 28));
   return `M${from.x},${from.y} C${from.x},${from.y + pull} ${to.x},${to.y - pull} ${to.x},${to.y}`;
 }
 
-export function LayerWire({
-  source,
-  sourceX,
-  sourceY,
-  targetX,
-  targetY,
-  data,
-}: EdgeProps<FlowWire>) {
-  const cut = use(CutWire);
-  const { target, index, offset } = data;
+export function LayerWire({ id, sourceX, sourceY, targetX, targetY, data }: EdgeProps<FlowWire>) {
+  const send = use(Sending);
+  const { wire, flow } = data;
+  const isLifted = useConnection(
+    ({ fromHandle: from }) => from?.nodeId === wire.target && from.id === String(wire.index),
+  );
   const from = { x: sourceX, y: sourceY };
-  const to = { x: targetX + (offset ?? 0), y: targetY };
+  const to = { x: targetX, y: targetY };
   const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
   // The button sits beside the wire, so that a click meant to select it does not delete it.
   const steep = Math.abs(to.y - from.y) > Math.abs(to.x - from.x) / 2;
   const button = steep
-    ? { x: middle.x + 5, y: middle.y - 12 }
-    : { x: middle.x - 12, y: middle.y - 28 };
+    ? { x: middle.x - 29, y: middle.y - 12 }
+    : { x: middle.x - 12, y: middle.y - 32 };
+  const climbs = to.y < from.y - 24;
+  const label = climbs ? { x: to.x + 8, y: to.y - 13 } : { x: middle.x + 7, y: middle.y };
 
   return (
-    <g className="wire">
+    <g className="wire" data-opening={use(Opening) === id} data-lifted={isLifted}>
       <BaseEdge path={curve(from, to)} interactionWidth={18} />
       <circle
         className="wire-grip"
         cx={middle.x}
         cy={middle.y}
         r={10}
-        data-testid={`wire-${target}-${index}`}
+        data-testid={`wire-${wire.target}-${wire.index}`}
       />
-      {offset !== null && (
-        <g className="wire-number" transform={`translate(${to.x} ${to.y - 7})`}>
-          <circle r={7} />
-          <text>{index + 1}</text>
-        </g>
-      )}
+      <text className="wire-flow" data-steep={steep} {...(steep ? label : middle)}>
+        {flow}
+      </text>
       <foreignObject className="wire-cut" {...button} width={24} height={24}>
         <button
           type="button"
-          aria-label={`Delete the wire from ${source} to ${target}`}
+          aria-label={`Delete the wire from ${wire.source} to ${wire.target}`}
+          onMouseDown={(event) => event.preventDefault()}
           onClick={(event) => {
             event.stopPropagation();
-            cut(data);
+            send({ kind: "remove", cards: [], wires: [wire] });
           }}
         >
           <Icon name="cross" />

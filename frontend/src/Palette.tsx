@@ -1,6 +1,7 @@
 import { useReactFlow } from "@xyflow/react";
 import {
   type KeyboardEvent,
+  memo,
   type PointerEvent,
   type SyntheticEvent,
   useId,
@@ -9,30 +10,25 @@ import {
 } from "react";
 import { DraftCard } from "./Card";
 import { FamilyIcon } from "./Icon";
+import { findEntries } from "./search";
 import type { PaletteEntry, Point } from "./wire";
 
 const DRAG_THRESHOLD = 5;
-const OPEN_FAMILIES = 4;
+const OPEN = ["Input", "Core", "Merge", "Blocks", "Your blocks"];
 
-type Actions = {
-  onPick: (type: string) => void;
-  onDrop: (type: string, pointer: Point) => void;
+export type PaletteActions = {
+  pick: (entry: PaletteEntry, words: string) => void;
+  drag: (entry: PaletteEntry, pointer?: Point) => void;
+  drop: (entry: PaletteEntry, pointer: Point) => void;
 };
 
-export function Palette({ entries, ...actions }: { entries: PaletteEntry[] } & Actions) {
+function Entries({ entries, actions }: { entries: PaletteEntry[]; actions: PaletteActions }) {
   const [query, setQuery] = useState("");
-  const wanted = query.trim().toLowerCase();
-  const having = (text: (entry: PaletteEntry) => string) =>
-    entries.filter((entry) => text(entry).toLowerCase().includes(wanted));
-  const named = having(({ type }) => type);
-  const found = named.length > 0 ? named : having(({ family, summary }) => family + summary);
-  const families = [...new Set(found.map((entry) => entry.family))];
+  const isSearch = query.trim() !== "";
+  const { found, words } = findEntries(entries, query);
 
   function onKeyDown(event: KeyboardEvent) {
-    // Backspace here must not delete the selected node.
-    event.stopPropagation();
-    const best = found.find(({ type }) => type.toLowerCase() === wanted) ?? found[0];
-    if (event.key === "Enter" && wanted && best) actions.onPick(best.type);
+    if (event.key === "Enter" && isSearch && found[0]) actions.pick(found[0], words);
     if (event.key === "Enter" || event.key === "Escape") setQuery("");
   }
 
@@ -46,21 +42,28 @@ export function Palette({ entries, ...actions }: { entries: PaletteEntry[] } & A
         onChange={(event) => setQuery(event.target.value)}
         onKeyDown={onKeyDown}
       />
-      {families.map((family, place) => (
-        <details key={family} data-family={family} open={wanted !== "" || place < OPEN_FAMILIES}>
+      {[...Map.groupBy(found, ({ family }) => family)].map(([family, members]) => (
+        <details key={family} data-family={family} open={isSearch || OPEN.includes(family)}>
           <summary className="palette-family">{family}</summary>
-          {found
-            .filter((entry) => entry.family === family)
-            .map((entry) => (
-              <Entry key={entry.type} {...entry} {...actions} />
-            ))}
+          {members.map((entry) => (
+            <Entry key={entry.key} entry={entry} words={words} actions={actions} />
+          ))}
         </details>
       ))}
+      {found.length === 0 && <p>No layer matches.</p>}
     </aside>
   );
 }
 
-function Entry({ type, family, summary, onPick, onDrop }: PaletteEntry & Actions) {
+export const Palette = memo(
+  Entries,
+  ({ entries: a }, { entries: b }) => a === b || JSON.stringify(a) === JSON.stringify(b),
+);
+
+type EntryProps = { entry: PaletteEntry; words: string; actions: PaletteActions };
+
+function Entry({ entry, words, actions }: EntryProps) {
+  const { name, family, summary } = entry;
   const flow = useReactFlow();
   const tipId = useId();
   const press = useRef({ x: 0, y: 0, dragged: false });
@@ -77,11 +80,14 @@ function Entry({ type, family, summary, onPick, onDrop }: PaletteEntry & Actions
   function drag({ currentTarget, pointerId, clientX: x, clientY: y }: PointerEvent) {
     if (!currentTarget.hasPointerCapture(pointerId)) return;
     press.current.dragged ||= Math.hypot(x - press.current.x, y - press.current.y) > DRAG_THRESHOLD;
-    if (press.current.dragged) setGhost({ x, y });
+    if (!press.current.dragged) return;
+    setGhost({ x, y });
+    actions.drag(entry, { x, y });
   }
 
   function drop({ currentTarget, pointerId, clientX: x, clientY: y }: PointerEvent) {
-    if (currentTarget.hasPointerCapture(pointerId) && press.current.dragged) onDrop(type, { x, y });
+    if (!currentTarget.hasPointerCapture(pointerId) || !press.current.dragged) return;
+    actions.drop(entry, { x, y });
   }
 
   function showTip({ currentTarget }: SyntheticEvent) {
@@ -95,22 +101,31 @@ function Entry({ type, family, summary, onPick, onDrop }: PaletteEntry & Actions
       <button
         type="button"
         className="palette-entry"
-        aria-label={`Add ${type}`}
+        aria-label={`Add ${name}`}
         aria-describedby={tipId}
-        data-testid={`palette-${type}`}
+        data-testid={`palette-${name}`}
         onPointerDown={grab}
         onPointerMove={drag}
         onPointerUp={drop}
-        onLostPointerCapture={() => setGhost(undefined)}
+        onLostPointerCapture={() => {
+          setGhost(undefined);
+          actions.drag(entry);
+        }}
+        // The focus stays on the canvas, whose keys go on from the new card.
+        onMouseDown={(event) => event.preventDefault()}
+        // The palette's search and the canvas's keys reach every entry in far fewer presses.
+        tabIndex={-1}
         // A drag ends with a click too. One made with the keyboard has no count.
-        onClick={(event) => (event.detail === 0 || !press.current.dragged) && onPick(type)}
+        onClick={(event) =>
+          (event.detail === 0 || !press.current.dragged) && actions.pick(entry, words)
+        }
         onPointerEnter={showTip}
         onFocus={showTip}
         onPointerLeave={() => setTip(undefined)}
         onBlur={() => setTip(undefined)}
       >
         <FamilyIcon family={family} />
-        <span>{type}</span>
+        <span>{name}</span>
       </button>
       <div
         id={tipId}
@@ -123,7 +138,7 @@ function Entry({ type, family, summary, onPick, onDrop }: PaletteEntry & Actions
       </div>
       {ghost && (
         <DraftCard
-          type={type}
+          name={name}
           family={family}
           style={{ left: ghost.x, top: ghost.y, scale: flow.getZoom() }}
         />

@@ -1,35 +1,38 @@
 import { Icon } from "./Icon";
-import { type Command, type Commands, SHORTCUTS } from "./keys";
+import { ALL, type Commands, written } from "./keys";
+
+const GROUPS = [
+  ["undo", "redo", "remove"],
+  ["zoomIn", "zoomOut", "fit", "tidy"],
+  ["menu", "help"],
+] as const;
 
 export function Toolbar({ commands }: { commands: Commands }) {
-  const tool = (name: Command, label: string) => (
-    // A `disabled` button would drop the focus, and with it the canvas's keys.
-    <button
-      type="button"
-      aria-label={label}
-      aria-disabled={!commands[name]}
-      onClick={commands[name] || undefined}
-    >
-      <Icon name={name} />
-      <span className="tip" aria-hidden="true">
-        {label} {SHORTCUTS[name] && <kbd>{SHORTCUTS[name]}</kbd>}
-      </span>
-    </button>
-  );
-
   return (
     <div className="toolbar">
-      <div className="tools">
-        {tool("undo", "Undo")}
-        {tool("redo", "Redo")}
-        {tool("remove", "Delete")}
-      </div>
-      <div className="tools">
-        {tool("zoomIn", "Zoom in")}
-        {tool("zoomOut", "Zoom out")}
-        {tool("fit", "Fit to view")}
-        {tool("tidy", "Tidy up")}
-      </div>
+      {GROUPS.map((names) => (
+        <div key={names[0]} className="tools">
+          {names.map((name) => {
+            const { label, keys } = ALL.find((command) => command.name === name) ?? {};
+            return (
+              // A `disabled` button would drop the focus, and with it the canvas's keys.
+              <button
+                key={name}
+                type="button"
+                aria-label={label}
+                aria-disabled={!commands[name]}
+                onMouseDown={(event) => event.preventDefault()}
+                onClick={commands[name] || undefined}
+              >
+                <Icon name={name} />
+                <span className="tip" aria-hidden="true">
+                  {label} <kbd>{written(keys?.[0])}</kbd>
+                </span>
+              </button>
+            );
+          })}
+        </div>
+      ))}
     </div>
   );
 }

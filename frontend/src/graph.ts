@@ -1,15 +1,12 @@
 import type { Edge, Node, Rect } from "@xyflow/react";
-import type { DrawnNode, WireEnd } from "./wire";
+import type { DrawnCard, Point, Wire } from "./wire";
 
-export type FlowNode = Node<DrawnNode, "layer">;
+export type FlowNode = Node<DrawnCard, "card">;
 
+type WireData = { wire: Wire; flow: string };
 export type FlowWire = Edge<WireData, "wire"> & { data: WireData };
-type WireData = WireEnd & {
-  /** How far from the middle of its port the wire lands, where a port takes many. */
-  offset: number | null;
-};
 
-/** The width is that of `.card`. The height is a plain card's, for nodes not yet measured. */
+/** As in `.card`, and in graphbuilder/editing/cards.py. */
 export const CARD = { width: 212, height: 62 };
 
 const LANE_WIDTH = 26;
@@ -18,55 +15,51 @@ export function boxOf({ position, measured }: FlowNode): Rect {
   return { ...position, width: CARD.width, height: measured?.height ?? CARD.height };
 }
 
-/** A faulty file may wire into a node that has no port. It gets one, so the wire can be deleted. */
-export function portsOf({ ports, inputs }: DrawnNode): string[] {
-  return ports.length === 0 && inputs.some(Boolean) ? [""] : ports;
+/** The ports' labels. A card that takes many wires numbers them, and has one port to spare. */
+export function portsOf({ ports, inputs, many }: DrawnCard): string[] {
+  if (many) return [...inputs.map((_, index) => String(index + 1)), "+"];
+  // A faulty file may have more wires than ports. Each gets one, so that it can be deleted.
+  return [...ports, ...inputs.slice(ports.length).map(() => "")];
 }
 
 /** The distance of a port from the card's left edge. */
-export function portX(node: DrawnNode, port: number): number {
-  return ((port + 0.5) / portsOf(node).length) * CARD.width;
+export function portX(card: DrawnCard, port: number): number {
+  const count = portsOf(card).length;
+  if (!card.many) return ((port + 0.5) / count) * CARD.width;
+  const lane = Math.min(LANE_WIDTH, CARD.width / (count + 1));
+  return CARD.width / 2 + (port - Math.max(count - 2, 0) / 2) * lane;
 }
 
-/** The width over which the wires into a port that takes many are spread. */
-export function spread(wires: number): number {
-  return Math.min(Math.max(wires - 1, 0) * LANE_WIDTH, CARD.width - 2 * LANE_WIDTH);
+export function startOf(node: FlowNode): Point {
+  const { x, y, width, height } = boxOf(node);
+  return { x: x + width / 2, y: y + height };
 }
 
-export function wiresOf(nodes: DrawnNode[]): FlowWire[] {
-  const xOf = new Map(nodes.map((node) => [node.id, node.position?.x ?? 0]));
-  return nodes.flatMap((node) => {
-    const inputs = node.inputs
-      .map((source, index) => ({ source, index }))
-      .filter(({ source }) => xOf.has(source));
-    // Lanes follow the sources from left to right, so that wires do not cross at the port.
-    const lanes = inputs.toSorted((a, b) => (xOf.get(a.source) ?? 0) - (xOf.get(b.source) ?? 0));
-    const offsetOf = (lane: number) =>
-      (lane / Math.max(lanes.length - 1, 1) - 0.5) * spread(lanes.length);
-
-    return inputs.map((input): FlowWire => {
-      const { source, index } = input;
-      return {
-        id: JSON.stringify([source, node.id, index]),
-        type: "wire",
-        source,
-        target: node.id,
-        targetHandle: String(Math.min(index, portsOf(node).length - 1)),
-        ariaLabel: `Wire from ${source} to ${node.id}`,
-        data: { target: node.id, index, offset: node.many ? offsetOf(lanes.indexOf(input)) : null },
-      };
-    });
-  });
+export function endOf({ position, data }: FlowNode, port: number): Point {
+  return { x: position.x + portX(data, port), y: position.y };
 }
 
-/** Whether `source` is among the nodes that `target` is computed from. */
-export function feeds(nodes: DrawnNode[], source: string, target: string): boolean {
-  const inputsOf = new Map(nodes.map((node) => [node.id, node.inputs]));
-  const upstream = new Set(inputsOf.get(target));
-  for (const id of upstream) {
-    for (const input of inputsOf.get(id) ?? []) upstream.add(input);
+export function wiresOf(cards: DrawnCard[]): FlowWire[] {
+  const names = new Map(cards.map((card) => [card.id, card.name]));
+  return cards.flatMap(({ id: target, name, inputs, flows }) =>
+    inputs.flatMap((source, index): FlowWire[] => {
+      if (!names.has(source)) return [];
+      const data = { wire: { source, target, index }, flow: flows[index] ?? "" };
+      const ariaLabel = `Wire from ${names.get(source)} to ${name}`;
+      const ends = { source, target, targetHandle: String(index) };
+      return [{ id: JSON.stringify(data.wire), type: "wire", ...ends, ariaLabel, data }];
+    }),
+  );
+}
+
+/** The cards that these are computed from, themselves included. */
+export function upstream(cards: DrawnCard[], ids: string[]): Set<string> {
+  const inputsOf = new Map(cards.map((card) => [card.id, card.inputs]));
+  const found = new Set(ids);
+  for (const id of found) {
+    for (const input of inputsOf.get(id) ?? []) found.add(input);
   }
-  return upstream.has(source);
+  return found;
 }
 
 export function around(boxes: Rect[]): Rect {
@@ -75,4 +68,18 @@ export function around(boxes: Rect[]): Rect {
   const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
   const height = Math.max(...boxes.map((box) => box.y + box.height)) - y;
   return { x, y, width, height };
+}
+
+/** The shortest move that brings `box` inside `view`, or at least its top left corner. */
+export function shiftInto(box: Rect, view: Rect): Point {
+  const along = (before: number, after: number) => Math.max(before, Math.min(after, 0));
+  return {
+    x: along(view.x - box.x, view.x + view.width - box.x - box.width),
+    y: along(view.y - box.y, view.y + view.height - box.y - box.height),
+  };
+}
+
+/** The position of a card whose middle is at `point`. */
+export function centredOn({ x, y }: Point): Point {
+  return { x: Math.round(x - CARD.width / 2), y: Math.round(y - CARD.height / 2) };
 }

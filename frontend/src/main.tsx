@@ -3,6 +3,7 @@ import "./styles/canvas.css";
 import "./styles/card.css";
 import "./styles/wire.css";
 import "./styles/tools.css";
+import "./styles/overlays.css";
 
 import { ReactFlowProvider } from "@xyflow/react";
 import { createRoot } from "react-dom/client";
@@ -22,13 +23,18 @@ type Mount = {
 const host = document.createElement("div");
 const root = createRoot(host);
 const outbox = new Outbox();
-let drawing: Drawing;
+const otherTabs = new BroadcastChannel("graphbuilder");
+let drawing: Drawing | undefined;
 
 /** Streamlit calls this for each new reply, and calls what it returns only on unmounting. */
 export default function mount({ data, parentElement, setStateValue }: Mount) {
   if (host.parentNode !== parentElement) parentElement.append(host);
-  outbox.receive(data, (parcel) => setStateValue("outbox", parcel));
+  const { project, revision } = data.drawing;
+  if (drawing?.project === project && drawing.revision !== revision) {
+    otherTabs.postMessage({ project, revision });
+  }
   drawing = data.drawing;
+  outbox.receive(data, (parcel) => setStateValue("outbox", parcel));
   draw();
 
   return () => {
@@ -38,16 +44,38 @@ export default function mount({ data, parentElement, setStateValue }: Mount) {
   };
 }
 
+function send(gesture: Gesture) {
+  if (!drawing || !host.isConnected) return;
+  const { selection } = foresee(drawing, outbox.pending);
+  outbox.send({ project: drawing.project, gesture, selection });
+  draw();
+}
+
 function draw() {
-  const { project } = drawing;
+  if (!drawing) return;
   const { pending } = outbox;
-  const send = (gesture: Gesture) => {
-    outbox.send(project, gesture);
-    draw();
-  };
   root.render(
-    <ReactFlowProvider key={project}>
+    <ReactFlowProvider key={drawing.project}>
       <Canvas sketch={foresee(drawing, pending)} pending={pending.length} send={send} />
     </ReactFlowProvider>,
+  );
+}
+
+// Another tab, or another program, may have changed the project.
+const look = () => outbox.pending.length === 0 && send({ kind: "look" });
+addEventListener("focus", look);
+otherTabs.onmessage = ({ data }) => {
+  if (data.project === drawing?.project && data.revision !== drawing?.revision) look();
+};
+
+host.addEventListener("pointerdown", () => outbox.hold(true), true);
+for (const ending of ["pointerup", "pointercancel", "blur", "contextmenu"]) {
+  // After the events that end a drag, so that one parcel holds all of it.
+  addEventListener(
+    ending,
+    (event) => {
+      if (ending !== "blur" || event.target === window) setTimeout(() => outbox.hold(false));
+    },
+    true,
   );
 }

@@ -1,93 +1,111 @@
 import type { EdgeChangeset, NodeChangeset } from "@xyflow/react";
-import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { useCallback, useLayoutEffect, useRef, useState } from "react";
 import type { Sketch } from "./foresee";
 import { type FlowNode, type FlowWire, portsOf, wiresOf } from "./graph";
-import { place, rounded } from "./layout";
-import type { DrawnNode, Send } from "./wire";
+import type { DrawnCard, Point, Send } from "./wire";
 
 type Graph = { nodes: FlowNode[]; wires: FlowWire[] };
 
-/** The sketch, joined with what only the browser knows: sizes, a drag, a selection of several. */
+/** The sketch, joined with what only the browser knows: sizes, a drag, the selected wires. */
 export function useGraph(sketch: Sketch, send: Send) {
   const [graph, setGraph] = useState(() => redraw({ nodes: [], wires: [] }, sketch));
   // React Flow reports several changes between two renders, and each must build on the last.
   const latest = useRef(graph);
+  const order = useRef<string[]>([]);
   const update = useCallback((change: Partial<Graph>) => {
     latest.current = { ...latest.current, ...change };
     setGraph(latest.current);
   }, []);
 
-  useLayoutEffect(() => update(redraw(latest.current, sketch)), [sketch, update]);
+  useLayoutEffect(() => {
+    order.current = sketch.selection ?? order.current;
+    update(redraw(latest.current, sketch));
+  }, [sketch, update]);
 
-  const placed = useRef<FlowNode[]>(null);
-  useEffect(() => {
-    const { nodes } = latest.current;
-    if (nodes !== graph.nodes || nodes === placed.current) return;
-    if (nodes.some((node) => !node.data.position) && nodes.every((node) => node.measured)) {
-      placed.current = nodes;
-      send({ kind: "place", positions: place(nodes) });
-    }
-  }, [graph.nodes, send]);
+  const onNodesChange = useCallback(
+    (changes: NodeChangeset<FlowNode>) => {
+      const nodes = changes.applyTo(latest.current.nodes);
+      update({ nodes });
+      if (changes.getByType("select").length === 0) return;
+      // A merge takes its inputs in the order in which they were chosen.
+      const chosen = new Set(nodes.filter(({ selected }) => selected).map(({ id }) => id));
+      order.current = [...new Set([...order.current.filter((id) => chosen.has(id)), ...chosen])];
+      send({ kind: "select", cards: order.current });
+    },
+    [send, update],
+  );
 
-  function onNodesChange(changes: NodeChangeset<FlowNode>) {
-    const nodes = changes.applyTo(latest.current.nodes);
+  const onWiresChange = useCallback(
+    (changes: EdgeChangeset<FlowWire>) =>
+      update({ wires: withGrips(changes.applyTo(latest.current.wires)) }),
+    [update],
+  );
+
+  /** Show cards as dragged so far from their places, or with nothing, as let go. */
+  function drag(ids: string[], by?: Point) {
+    const nodes = latest.current.nodes.map((node) => {
+      const { x, y } = node.data.position;
+      const position = by ? { x: x + by.x, y: y + by.y } : node.position;
+      return ids.includes(node.id) ? { ...node, position, dragging: Boolean(by) } : node;
+    });
     update({ nodes });
-
-    const selections = changes.getByType("select");
-    if (selections.length > 0) {
-      const newest = selections.findLast((change) => change.selected);
-      const chosen = nodes.filter(({ selected }) => selected).map(({ id }) => id);
-      send({ kind: "select", node: newest?.id ?? chosen[0] ?? null, nodes: chosen });
-    }
-
-    const moves = changes
-      .getByType("position")
-      .flatMap(({ id, position, dragging }) =>
-        position && !dragging ? [[id, rounded(position)] as const] : [],
-      );
-    if (moves.length > 0) send({ kind: "move", positions: Object.fromEntries(moves) });
   }
 
-  function onWiresChange(changes: EdgeChangeset<FlowWire>) {
-    update({ wires: changes.applyTo(latest.current.wires) });
-  }
-
-  return { ...graph, onNodesChange, onWiresChange };
+  return { ...graph, onNodesChange, onWiresChange, drag };
 }
 
-function redraw(graph: Graph, sketch: Sketch): Graph {
+function redraw(graph: Graph, { cards, selection }: Sketch): Graph {
   const before = new Map(graph.nodes.map((node) => [node.id, node]));
-  // Python knows of one selected node. A wider selection stands for as long as it holds that one.
-  const agreed = sketch.selected !== null && before.get(sketch.selected)?.selected;
-  const nodes = sketch.nodes.map((data) => {
-    const old = before.get(data.id);
-    return redrawNode(old, data, agreed ? !!old?.selected : data.id === sketch.selected);
+  const chosen = selection && new Set(selection);
+  const nodes = cards.map((card) => {
+    const old = before.get(card.id);
+    return redrawNode(old, card, chosen?.has(card.id) ?? old?.selected ?? false);
   });
 
-  const kept = agreed || sketch.selected === null ? graph.wires : [];
-  const selected = new Set(kept.filter((wire) => wire.selected).map((wire) => wire.id));
-  const wires = wiresOf(sketch.nodes).map((wire) => ({ ...wire, selected: selected.has(wire.id) }));
-  return { nodes, wires };
+  // Wires are selected in the browser alone, so a selection that Python makes ends theirs.
+  const stays = nodes.every((node) => !node.selected || before.get(node.id)?.selected);
+  const oldWires = new Map(graph.wires.map((wire) => [wire.id, wire]));
+  const wires = wiresOf(cards).map((wire) => {
+    const old = oldWires.get(wire.id);
+    const selected = stays && Boolean(old?.selected);
+    return old?.data.flow === wire.data.flow && old.selected === selected
+      ? old
+      : { ...wire, selected };
+  });
+  return { nodes, wires: withGrips(wires) };
 }
 
-function redrawNode(old: FlowNode | undefined, data: DrawnNode, selected: boolean): FlowNode {
+/** A wire can be taken by its start if no other starts there, or once it is selected. */
+function withGrips(wires: FlowWire[]): FlowWire[] {
+  const leaving = Map.groupBy(wires, (wire) => wire.source);
+  return wires.map((wire) => {
+    const reconnectable = (wire.selected || leaving.get(wire.source)?.length === 1) && "source";
+    return wire.reconnectable === reconnectable ? wire : { ...wire, reconnectable };
+  });
+}
+
+function redrawNode(old: FlowNode | undefined, data: DrawnCard, selected: boolean): FlowNode {
+  const position = old?.dragging ? old.position : data.position;
   // React Flow skips a node whose object is the same, which keeps a large graph quick.
-  if (old && old.selected === selected && same(old.data, data)) return old;
+  if (old?.selected === selected && same(old.position, position) && same(old.data, data)) {
+    return old;
+  }
   return {
     id: data.id,
-    type: "layer",
+    type: "card",
     data,
     selected,
-    ariaLabel: `${data.id}, ${data.type}`,
-    position: old?.dragging ? old.position : (data.position ?? { x: 0, y: 0 }),
+    ariaLabel: data.name,
+    position,
     dragging: old?.dragging,
     // Forgetting a node's size makes React Flow look for its handles again.
     measured: old && same(portsOf(old.data), portsOf(data)) ? old.measured : undefined,
-    className: data.position ? undefined : "unplaced",
+    // With Shift held, a card is clicked to add it to the selection, and starts no box.
+    className: "nokey",
     zIndex: data.problems.length > 0 ? 1 : 0,
   };
 }
 
 function same(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
 }

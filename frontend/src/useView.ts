@@ -6,24 +6,23 @@ import {
   useViewportStore,
 } from "@xyflow/react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import type { Sketch } from "./foresee";
-import { around, boxOf, type FlowNode } from "./graph";
-import { shiftInto } from "./layout";
+import { framesOf } from "./Frames";
+import { around, boxOf, CARD, type FlowNode, shiftInto } from "./graph";
+import type { Point } from "./wire";
 
-export const ZOOM = { min: 0.1, max: 2 };
-const READABLE_ZOOM = 0.4;
+export const ZOOM = { min: 0.1, readable: 0.45, max: 2 };
 export const GLIDE = { duration: 180, interpolate: "linear" } as const;
 
 /** In screen pixels. The toolbar floats on the right. */
-const MARGIN = { top: 16, right: 52, bottom: 16, left: 16 };
+const MARGIN = { top: 24, right: 52, bottom: 24, left: 20 };
 
-/** Fits the view once, and afterwards moves it only when asked or to show a newly selected node. */
-export function useView(nodes: FlowNode[], { selected, selectedByHand }: Sketch) {
+/** Fits the view once, and afterwards moves it only when asked or to show a new selection. */
+export function useView(nodes: FlowNode[], selection: string[] | null, pending: number) {
   const flow = useReactFlow();
   const { viewportStore } = useReactFlowStoreApi();
   const sized = useViewportStore(({ width }) => width > 0) && flow.viewportInitialized;
   const [fitted, setFitted] = useState(false);
-  const settled = sized && nodes.every((node) => node.measured && node.data.position);
+  const measured = sized && nodes.every((node) => node.measured);
 
   /** The part of the drawing that is in view. */
   function visible(): Rect {
@@ -37,48 +36,80 @@ export function useView(nodes: FlowNode[], { selected, selectedByHand }: Sketch)
     };
   }
 
-  function fit(boxes: Rect[], motion?: typeof GLIDE) {
-    if (boxes.length === 0) return;
+  function middle(): Point {
+    const { x, y, width, height } = visible();
+    return { x: x + width / 2, y: y + height / 2 };
+  }
+
+  function viewportFor(box: Rect, most = 1) {
     const { width, height } = viewportStore.getState();
     const padding = {
       y: `${MARGIN.top}px`,
       left: `${MARGIN.left}px`,
       right: `${MARGIN.right}px`,
     } as const;
-    const viewport = getViewportForBounds(around(boxes), width, height, ZOOM.min, 1, padding);
-    flow.setViewport(viewport, motion);
+    return getViewportForBounds(box, width, height, ZOOM.min, most, padding);
   }
 
+  const whole = () => around([...nodes.map(boxOf), ...framesOf(nodes).map(({ box }) => box)]);
+  const fit = (motion?: typeof GLIDE) => flow.setViewport(viewportFor(whole()), motion);
+
   const fitFirst = useEffectEvent(() => {
-    // Of a long graph, the top at a readable size says more than the whole as a thread.
-    const boxes = nodes.map(boxOf);
-    const end = around(boxes).y + viewportStore.getState().height / READABLE_ZOOM;
-    fit(boxes.filter((box) => box.y < end));
+    const { width } = viewportStore.getState();
+    if (nodes.length === 0) {
+      // The first card that is typed goes to the drawing's origin.
+      flow.setViewport({ x: (width - CARD.width) / 2, y: 2 * MARGIN.top, zoom: 1 });
+    } else if (viewportFor(whole()).zoom >= ZOOM.readable) {
+      fit();
+    } else {
+      // Of a large graph, the beginning at a readable size says more than the whole as a thread.
+      const { x, y } = whole();
+      const zoom = 1.5 * ZOOM.readable;
+      const first = Math.min(...nodes.map(boxOf).flatMap((box) => (box.y - y < 50 ? box.x : [])));
+      const left = Math.max(x, first - width / zoom / 3);
+      flow.setViewport({ x: MARGIN.left - left * zoom, y: MARGIN.top - y * zoom, zoom });
+    }
     setFitted(true);
   });
   useEffect(() => {
-    if (settled && !fitted) fitFirst();
-  }, [settled, fitted]);
+    if (measured && !fitted) fitFirst();
+  }, [measured, fitted]);
 
-  const shown = useRef(selected);
-  const reveal = useEffectEvent((node: FlowNode) => {
-    const box = boxOf(node);
-    const shift = shiftInto(box, visible());
+  function reveal(chosen: FlowNode[]) {
+    const box = around(chosen.map(boxOf));
     const { x, y, zoom } = flow.getViewport();
-    if (zoom <= READABLE_ZOOM * 1.1) {
-      flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom: 0.8, ...GLIDE });
-      return;
+    const needed = viewportFor(box).zoom;
+    if (zoom < ZOOM.readable && needed > ZOOM.readable) {
+      flow.setViewport(viewportFor(box, 0.8), GLIDE);
+    } else if (needed < Math.min(zoom, 1) && needed > ZOOM.readable) {
+      flow.setViewport(viewportFor(box), GLIDE);
+    } else {
+      const shift = shiftInto(box, visible());
+      // A card that only reaches into the margin is in plain view already.
+      if (Math.hypot(shift.x, shift.y) * zoom <= MARGIN.left) return;
+      flow.setViewport({ x: x + shift.x * zoom, y: y + shift.y * zoom, zoom }, GLIDE);
     }
-    // A card that only reaches into the margin is in plain view already.
-    if (Math.hypot(shift.x, shift.y) * zoom <= MARGIN.top) return;
-    flow.setViewport({ x: x + shift.x * zoom, y: y + shift.y * zoom, zoom }, GLIDE);
-  });
-  const chosen = nodes.find((node) => node.id === selected);
-  useEffect(() => {
-    if (selected === shown.current || !settled || (selected !== null && !chosen)) return;
-    shown.current = selected;
-    if (chosen && !selectedByHand) reveal(chosen);
-  }, [selected, chosen, selectedByHand, settled]);
+  }
 
-  return { fitted, visible, fit };
+  // What the user has selected by hand is in view, and is foreseen: it comes with a pending letter.
+  const shown = useRef(selection?.join());
+  const wantsFit = useRef(false);
+  const follow = useEffectEvent(() => {
+    const chosen = nodes.filter((node) => node.selected);
+    const isDrawn = selection?.every((id) => chosen.some((node) => node.id === id));
+    if (!isDrawn || !measured) return;
+    const isNew = shown.current !== selection?.join();
+    shown.current = selection?.join();
+    if (pending > 0) return;
+    if (wantsFit.current && nodes.length > 0) fit(GLIDE);
+    else if (isNew && chosen.length > 0) reveal(chosen);
+    wantsFit.current = false;
+  });
+  useEffect(() => follow(), [nodes]);
+
+  function fitAfterAnswer() {
+    wantsFit.current = true;
+  }
+
+  return { fitted, middle, fit, fitAfterAnswer };
 }

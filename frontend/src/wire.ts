@@ -1,52 +1,92 @@
-// Python owns this format: change components/canvas_bridge.py first.
+// Python owns this format: change components/canvas_format.py first.
 
 export type Point = { x: number; y: number };
-export type Positions = Record<string, Point>;
 
-export type PaletteEntry = { type: string; family: string; summary: string; starts: boolean };
+export type PaletteEntry = {
+  key: string;
+  name: string;
+  family: string;
+  summary: string;
+  starts: boolean;
+};
 
-export type DrawnNode = {
+export type Problem = { node: string | null; message: string; remedy: string | null };
+
+export type DrawnCard = {
   id: string;
+  name: string;
   type: string;
   family: string;
   detail: string;
-  position: Point | null;
+  position: Point;
   ports: string[];
   many: boolean;
   inputs: string[];
+  flows: string[];
   shape: string;
   parameters: string;
   state: "ok" | "problem" | "waiting" | "unused";
-  problems: string[];
+  problems: Problem[];
   marks: string[];
-  group: string | null;
-  shared: string | null;
-  head: { target: string; loss: string } | null;
+  frame: { id: string; name: string } | null;
+  folded: boolean;
+  shared: string[];
+  heads: { target: string; loss: string; weight: string }[];
 };
 
 export type Drawing = {
   project: string;
+  revision: number;
   palette: PaletteEntry[];
-  nodes: DrawnNode[];
-  selected: string | null;
+  cards: DrawnCard[];
+  selection: string[];
+  problems: Problem[];
+  targets: string[] | null;
   can_undo: boolean;
   can_redo: boolean;
 };
 
-export type WireEnd = { target: string; index: number };
-export type Link = { source: string; target: string; port: number };
+export type Port = { target: string; index: number; source: string | null };
+export type Wire = Port & { source: string };
+export type Direction = "up" | "down" | "left" | "right";
 
+/** Where a new card goes, and how it is wired. */
+export type Landing = {
+  position: Point | null;
+  sources: string[] | null;
+  port: Port | null;
+  between: boolean;
+};
+
+export type Plain =
+  | ("duplicate" | "twin" | "unshare" | "group" | "ungroup" | "fold" | "copy" | "cut")
+  | ("undo" | "redo" | "tidy" | "train" | "dismiss" | "look");
+
+/** Among cards and sources, null stands for the selection. */
 export type Gesture =
-  | { kind: "add"; type: string; position: Point }
-  | ({ kind: "connect" } & Link)
-  | { kind: "remove"; nodes: string[]; wires: WireEnd[] }
-  | { kind: "move" | "place"; positions: Positions }
-  | { kind: "select"; node: string | null; nodes: string[] }
-  | { kind: "undo" | "redo" };
+  | ({ kind: "add"; entry: string; words: string } & Landing)
+  | { kind: "connect"; source: string | null; port: Port }
+  | { kind: "moveEnd"; wire: Wire; port: Port }
+  | { kind: "moveStart"; wire: Wire; source: string }
+  | { kind: "insert"; card: string; wire: Wire; position: Point }
+  | { kind: "remove"; cards: string[] | null; wires: Wire[] }
+  | { kind: "move"; cards: string[] | null; by: Point }
+  | { kind: "select"; cards: string[] }
+  | { kind: "step"; direction: Direction; extend: boolean }
+  | { kind: "rename" | "head" | "repeat"; text: string }
+  | { kind: "paste"; position: Point }
+  | { kind: "visit" | "mend"; problem: Problem | null }
+  | { kind: Plain };
 
 export type Send = (gesture: Gesture) => void;
 
-export type Letter = { project: string; client: string; number: number; gesture: Gesture };
+export type Letter = {
+  project: string;
+  client: string;
+  number: number;
+  gesture: Gesture;
+  selection: string[] | null;
+};
 
 /** Streamlit reruns only for a value that changed, so each attempt is marked. */
 export type Parcel = { letters: Letter[]; attempt: string };

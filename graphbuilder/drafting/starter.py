@@ -9,10 +9,10 @@ from graphbuilder.data.spoilers import Spoiler, idleness
 from graphbuilder.data.table import Column, Table
 from graphbuilder.drafting.recipe import draw
 from graphbuilder.drafting.roles import assign_roles, misfits
+from graphbuilder.editing.layout import tidied
 from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
 from graphbuilder.network.aiming import may_be_ratings, stratifier, suited_loss
 from graphbuilder.network.losses import LOSSES, Loss
-from graphbuilder.network.sketch import laid_out
 from graphbuilder.project.schema import Data, Project, Split
 
 MOST_CLASSES = 1000
@@ -80,7 +80,7 @@ def with_starter(
     told = [f"A first model that predicts {', and '.join(aims)}.", *notes, *roles.notes]
     told += ["Its towers each learn alone, and their mean answers."] if heads[0].towers else []
     changes = {"nodes": nodes, "heads": heads, "training": training, "weights": None}
-    return laid_out(project.changed(data=data, description=" ".join(told), **changes))
+    return tidied(project.changed(data=data, description=" ".join(told), **changes))
 
 
 def _with_stray_cells_missing(

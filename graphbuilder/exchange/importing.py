@@ -9,6 +9,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from graphbuilder.editing.layout import tidied
+from graphbuilder.editing.outline import outlined
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.exchange.compiled import heads_of, training_of
 from graphbuilder.exchange.screening import screen
@@ -18,7 +20,6 @@ from graphbuilder.network.masks import mask_arguments
 from graphbuilder.network.plan import build_network
 from graphbuilder.network.pretrained import save_weights, set_weights
 from graphbuilder.network.refusals import keras_words
-from graphbuilder.network.sketch import laid_out
 from graphbuilder.project.edits import set_param
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Project, Stored
@@ -49,7 +50,7 @@ def import_keras(path: Path, weights: Path) -> Project:
     told = " ".join(
         [f"Imported from `{path.name}`.", *list(dict.fromkeys(trace.notes))[:MOST_NOTES]]
     )
-    return laid_out(project).changed(weights=Stored(file=str(weights)), description=told)
+    return tidied(outlined(project)).changed(weights=Stored(file=str(weights)), description=told)
 
 
 def _loaded(path: Path, name: str) -> keras.Model:

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from graphbuilder.data.table import Column, Table
-from graphbuilder.network.flow import activation
+from graphbuilder.network.flow import activation, layer_type
 from graphbuilder.network.layers import DENSE
 from graphbuilder.network.losses import LOSSES, Loss, find_loss, known_loss
 from graphbuilder.project import edits
@@ -55,6 +55,12 @@ def attach_head(
     return edits.set_head(_suit_layer(project, name, loss), head)
 
 
+def aim_at(project: Project, name: str, target: tuple[str, ...], table: Table | None) -> Project:
+    """Attach a head, and name its node for the target."""
+    new = name_for(project, name, target)
+    return edits.rename_node(attach_head(project, name, target, table), name, new)
+
+
 def attach_copy(project: Project, name: str, original: str) -> Project:
     """Let a node learn to reconstruct an Input."""
     loss, earlier = LOSSES["mean_squared_error"], project.head(name)
@@ -65,8 +71,9 @@ def attach_copy(project: Project, name: str, original: str) -> Project:
 
 def name_for(project: Project, name: str, target: tuple[str, ...]) -> str:
     """Predictions bear a head's name, so one that nobody chose gives way to its target's."""
-    head, kind = project.head(name), Graph(project).owner(name).type or ""
-    unchosen, stem = (kind.lower(), stem_of(head.target) if head else ""), stem_of(target)
+    head, layer = project.head(name), layer_type(Graph(project), name)
+    unchosen = (layer.stem if layer else "", stem_of(head.target) if head else "")
+    stem = stem_of(target)
     if not stem or stem == name or re.sub(r"_\d+$", "", name) not in unchosen:
         return name
     return edits.free_id(project, stem)

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import keras
 import pygraphviz
 
-from graphbuilder.network.silence import silence
+from graphbuilder.network.graphviz import using_graphviz
 
 SUMMARY_WIDTH = 96
 
@@ -16,8 +16,7 @@ def diagram(model: keras.Model) -> str:
     dot = keras.utils.model_to_dot(
         model, show_shapes=True, show_layer_names=True, show_layer_activations=True, dpi=72
     )
-    # The wheel's Fontconfig complains about the system's.
-    with silence():
+    with using_graphviz():
         return pygraphviz.AGraph(string=dot.to_string()).draw(format="svg", prog="dot").decode()
 
 

@@ -6,6 +6,7 @@ They fill in what a person would choose next, and never change what that person 
 from collections.abc import Collection, Iterable
 
 import numpy as np
+from pydantic import JsonValue
 
 from graphbuilder.data.table import Table
 from graphbuilder.errors import GraphbuilderError
@@ -13,39 +14,55 @@ from graphbuilder.network.flow import layer_type
 from graphbuilder.network.layers import EMBEDDING, INPUT, LAYERS, unknown_type
 from graphbuilder.project import edits
 from graphbuilder.project.graph import Graph
-from graphbuilder.project.schema import UNWIRED, Node, Position, Project
+from graphbuilder.project.schema import UNWIRED, Node, Project
+
+Place = tuple[str, int]
+"""Where a wire arrives: a node, and an index into its inputs."""
 
 
-def add_layer(project: Project, name: str, kind: str, position: Position | None = None) -> Project:
+def add_layer(project: Project, name: str, kind: str, **params: JsonValue) -> Project:
+    """A fresh, unwired node. None among `params` leaves an argument blank."""
     if kind not in LAYERS:
         raise GraphbuilderError(unknown_type(name, kind))
     layer = LAYERS[kind]
-    params = layer.start if project.data else layer.start | layer.start_without_data
+    params = (layer.start if project.data else layer.start | layer.start_without_data) | params
+    params = {param: value for param, value in params.items() if value is not None}
     # A new layer must not pick up the weights of a deleted one that had its name.
     pretrained = "" if project.weights else None
-    node = Node(id=name, type=kind, params=params, position=position, pretrained=pretrained)
-    return edits.add_node(project, node)
+    return edits.add_node(project, Node(id=name, type=kind, params=params, pretrained=pretrained))
 
 
 def connect(project: Project, source: str, target: str, port: int = 0) -> Project:
     """Wire `source` into a port, in place of its wire. A port that takes many gains one more."""
-    graph, origin, inputs = Graph(project), project.node(source), list(project.node(target).inputs)
-    layer = layer_type(graph, target)
+    inputs, layer = project.node(target).inputs, layer_type(Graph(project), target)
     if layer and layer.many:
-        inputs.append(source)
-    else:
-        inputs += [UNWIRED] * (port + 1 - len(inputs))
-        inputs[port] = source
+        port = [*inputs, UNWIRED].index(UNWIRED)
+    return plug(project, source, [(target, port)])
+
+
+def plug(project: Project, source: str, places: Iterable[Place]) -> Project:
+    """Let `source` feed these places, whatever fed them before."""
+    graph, origin = Graph(project), project.node(source)
+    above = graph.upstream([source])
     is_fresh_input = origin.type == INPUT.name and not graph.consumers[source]
-    if layer is EMBEDDING and project.data and is_fresh_input and origin.encoding == "features":
-        project = edits.change_node(project, source, encoding="ids")
-    return edits.set_inputs(project, target, inputs)
+    for target, at in places:
+        inputs = list(project.node(target).inputs)
+        if target in above:
+            raise GraphbuilderError(
+                f"A wire from `{source}` to `{target}` would make a cycle, and values can only "
+                "flow forward."
+            )
+        is_lookup = layer_type(graph, target) is EMBEDDING
+        if is_lookup and project.data and is_fresh_input and origin.encoding == "features":
+            project = edits.change_node(project, source, encoding="ids")
+        inputs += [UNWIRED] * (at + 1 - len(inputs))
+        inputs[at] = source
+        project = edits.set_inputs(project, target, inputs)
+    return project
 
 
-def erase(
-    project: Project, nodes: Collection[str] = (), wires: Collection[tuple[str, int]] = ()
-) -> Project:
-    """Remove nodes with their wires, and other wires by their target and their place in it."""
+def erase(project: Project, nodes: Collection[str] = (), wires: Collection[Place] = ()) -> Project:
+    """Remove nodes with their wires, and the wires that arrive at these places."""
     graph = Graph(project)
     for name, node in graph.nodes.items():
         cut = [source in nodes or (name, at) in wires for at, source in enumerate(node.inputs)]

@@ -2,20 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from graphbuilder.data.dataset import Dataset
 from graphbuilder.data.table import Column
 from graphbuilder.data.tags import find_separator
-from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
+from graphbuilder.errors import counted, listed, suggestion
+from graphbuilder.network import remedies
 from graphbuilder.network.encoding_names import BINS, MIN_COUNT
 from graphbuilder.network.encodings import ENCODINGS, Encoding, Features, Ids, Raw
 from graphbuilder.network.faults import Faults
 from graphbuilder.network.feed import check_magnitude
 from graphbuilder.network.flow import embeddings_fed, layer_type
 from graphbuilder.network.layers import INPUT
+from graphbuilder.network.verdict import MendableError
 from graphbuilder.network.words import Tags, Words, word_ids
 from graphbuilder.project.graph import Graph, overlapping, reached
 from graphbuilder.project.schema import Node
@@ -107,10 +109,14 @@ def _columns(node: Node, dataset: Dataset, faults: Faults) -> list[Column]:
     for name in node.columns:
         if name in dataset.unmade:
             continue
-        with faults.blaming(node.id):
+        meant = partial(remedies.meant_column, node, name, dataset.table.columns)
+        with faults.blaming(node.id, meant):
             column = dataset.table[name]
             if column.missing[dataset.training].all():
-                raise GraphbuilderError(f"`{name}` is empty in every training row. Leave it out.")
+                raise MendableError(
+                    f"`{name}` is empty in every training row. Leave it out.",
+                    remedies.without_column(node, name),
+                )
             ENCODINGS[node.encoding].check(column)
             if node.encoding != "ids":
                 check_magnitude(column)

@@ -1,6 +1,7 @@
 """What the catalogue knows about one kind of layer."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -46,6 +47,20 @@ class LayerType:
     @property
     def has_weights(self) -> bool:
         return self.setting("trainable") is not None
+
+    @property
+    def keeps_shape(self) -> bool:
+        return self.family in ("Activation", "Regularize", "Normalize")
+
+    @property
+    def stem(self) -> str:
+        """A new node's name, as Keras would choose it: `max_pooling2d`."""
+        return re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=D)(?=T)", "_", self.name).lower()
+
+    @property
+    def width(self) -> str | None:
+        """The argument that sets the size of its last axis."""
+        return next((n for n in ("units", "filters", "output_dim") if self.setting(n)), None)
 
     def setting(self, name: str) -> Setting | None:
         return next((setting for setting in self.settings if setting.name == name), None)

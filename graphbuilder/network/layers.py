@@ -48,7 +48,7 @@ DENSE = LayerType(
         Setting(
             "units",
             "count",
-            "How many values it gives. Left empty, a head takes this from its target.",
+            "How many values it gives. Left empty, it fits its target, or a shortcut around it.",
             required=True,
         ),
         s.ACTIVATION,

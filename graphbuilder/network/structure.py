@@ -9,6 +9,7 @@ from graphbuilder.network.flow import layer_type
 from graphbuilder.network.layer_type import LayerType
 from graphbuilder.network.layers import INPUT, LAYERS, unknown_type
 from graphbuilder.network.optimizers import check_optimizer
+from graphbuilder.network.remedies import meant_type
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import NODE_ID, UNWIRED, Node, Project
 
@@ -21,7 +22,7 @@ def check_nodes(graph: Graph, faults: Faults) -> None:
         if node.shares is not None:
             faults.add(name, *_sharing_faults(graph, node))
         elif node.type not in LAYERS:
-            faults.add(name, unknown_type(name, node.type))
+            faults.add(name, unknown_type(name, node.type), remedy=meant_type(node))
         else:
             faults.add(name, *LAYERS[node.type].faults(name, node.params))
         if layer := layer_type(graph, name):

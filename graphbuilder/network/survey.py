@@ -1,13 +1,14 @@
 """One pass over a project: it fits the encodings and heads, wires the layers, and notes faults."""
 
 from contextlib import suppress
+from functools import partial
 
 import keras
 import pandas as pd
 
 from graphbuilder.data.dataset import Dataset, load_dataset
 from graphbuilder.errors import GraphbuilderError, listed
-from graphbuilder.network import targets
+from graphbuilder.network import remedies, targets
 from graphbuilder.network.arguments import Blanks, WaitingError
 from graphbuilder.network.calls import Arguments
 from graphbuilder.network.encodings import Encoding, Ids, Raw
@@ -22,6 +23,7 @@ from graphbuilder.network.memory import check_memory
 from graphbuilder.network.pretrained import Index, read_index
 from graphbuilder.network.reconstruction import check_original, fit_reconstruction
 from graphbuilder.network.scaling import scale_targets
+from graphbuilder.network.shape_remedies import ShapeRemedies
 from graphbuilder.network.sources import check_keys
 from graphbuilder.network.structure import check_goal, check_nodes
 from graphbuilder.network.synthetic import ANY_LENGTH
@@ -40,6 +42,7 @@ class Survey:
         self.heads = {head.node: head for head in project.heads if head.node in self.graph.nodes}
         self.faults = Faults()
         self.wiring = Wiring(self.graph)
+        self._mending = ShapeRemedies(self.graph, self.wiring.shapes)
         self.arguments: dict[str, Arguments] = {}
         self.encodings: dict[str, Encoding] = {}
         self.targets: dict[str, AnyTarget] = {}
@@ -82,7 +85,8 @@ class Survey:
         return None
 
     def _fit_head(self, head: Head) -> None:
-        with self.faults.blaming(head.node):
+        columns = self.dataset.table.columns if self.dataset else ()
+        with self.faults.blaming(head.node, lambda: remedies.meant_target(head, columns)):
             loss, ending = find_loss(head.loss), activation(self.graph, head.node)
             if head.reconstructs is not None:
                 check_original(self.graph, head, head.reconstructs)
@@ -98,7 +102,13 @@ class Survey:
     def _wire(self, unsound: set[str]) -> None:
         has_data = self.project.data is not None
         blanks = Blanks(
-            self.graph, self.heads, has_data, self.dataset, self.encodings, self.targets
+            self.graph,
+            self.heads,
+            has_data,
+            self.dataset,
+            self.encodings,
+            self.targets,
+            self.wiring.shapes,
         )
         for name in self.graph.order:
             owner, kind = self.graph.owner(name).id, layer_type(self.graph, name)
@@ -113,7 +123,8 @@ class Survey:
                 with self.faults.blaming(owner):
                     self.arguments[name] = blanks.filled(name)
                 if name in self.arguments and ready and name not in unsound:
-                    self.wiring.add(name, self.arguments[name])
+                    with self.faults.blaming(name, partial(self._mending.for_layer, name)):
+                        self.wiring.add(name, self.arguments[name])
         for name, encoding in self.encodings.items():
             if isinstance(encoding, Raw):
                 with self.faults.blaming(name):
@@ -147,8 +158,10 @@ class Survey:
         elif self.project.data is None:
             self.targets[head.node] = targets.imagine_target(head, loss, found, ending)
         if target := self.targets.get(head.node):
-            self.targets[head.node] = target.changed(towers=towers)
-            targets.check_shape(head, target, found, ending)
+            self.targets[head.node] = towered = target.changed(towers=towers)
+            mend = partial(self._mending.for_head, head.node, towered.node_shape)
+            with self.faults.blaming(head.node, mend):
+                targets.check_shape(head, target, found, ending)
             targets.check_metrics(head, target)
             targets.check_class_options(head, loss, target)
             targets.check_name(head.node, self.targets)
@@ -161,6 +174,7 @@ class Survey:
                     name,
                     f"`{name}` is frozen, but starts afresh, as {start.reason}. Its weights would "
                     "stay random. Turn `trainable` on, under More settings.",
+                    remedy=remedies.setting("Unfreeze it", name, "trainable", None),
                 )
 
     def _check_means_have_steps(self) -> None:
@@ -170,6 +184,7 @@ class Survey:
                     maker,
                     f"`{maker}` masks id 0, which `{name}` gives for every unknown name, so a row "
                     "may have nothing to average. Turn `mask_zero` off.",
+                    remedy=remedies.setting("Turn `mask_zero` off", maker, "mask_zero", None),
                 )
             elif isinstance(encoding, Raw) and self.dataset:
                 self.encodings[name] = encoding = encoding.changed(padding=padding)
@@ -202,10 +217,10 @@ class Survey:
         needed = self.graph.live | {self.graph.owner(name).id for name in self.graph.live}
         places = [None, *self.graph.order, *sorted(self.graph.nodes.keys() - set(self.graph.order))]
         return [
-            Problem(place, message)
+            problem
             for place in places
             if place is None or place in needed
-            for message in self.faults.on(place)
+            for problem in self.faults.on(place)
         ]
 
     def outputs(self) -> list[str]:

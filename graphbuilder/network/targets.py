@@ -10,6 +10,7 @@ from graphbuilder.data.derived import lineage
 from graphbuilder.data.split import PARTS
 from graphbuilder.data.table import Array, Column, fold, number_name
 from graphbuilder.errors import GraphbuilderError, counted, listed, suggestion
+from graphbuilder.network import remedies
 from graphbuilder.network.activations import RANGES
 from graphbuilder.network.feed import check_magnitude, stacked
 from graphbuilder.network.heads import (
@@ -21,7 +22,7 @@ from graphbuilder.network.heads import (
     Reconstruction,
 )
 from graphbuilder.network.losses import METRICS, Loss, find_metric
-from graphbuilder.network.verdict import Shape, per_row
+from graphbuilder.network.verdict import MendableError, Shape, per_row
 from graphbuilder.project.schema import Head, Node
 
 POSITIVE_NAMES = ("1", "yes", "true", "y", "t")
@@ -32,20 +33,23 @@ OUT_OF_REACH = 0.05
 def check_activation(head: Head, loss: Loss, activation: str) -> None:
     if loss.classes and activation not in (loss.activation, "linear"):
         if loss.on_scores:
-            raise GraphbuilderError(
+            raise MendableError(
                 f"`{head.node}` ends in {activation}, but {loss.name} takes plain scores. "
-                "Set its activation to linear."
+                "Set its activation to linear.",
+                remedies.ending(head.node, "linear"),
             )
         several = ", or sparse_categorical_crossentropy for several classes"
         other = several if activation == "softmax" else ""
-        raise GraphbuilderError(
+        raise MendableError(
             f"`{head.node}` ends in {activation}, but {loss.name} needs {loss.activation}, or no "
-            f"activation for logits. Use {loss.activation}{other}."
+            f"activation for logits. Use {loss.activation}{other}.",
+            remedies.ending(head.node, loss.activation),
         )
     if loss.takes_log and RANGES[activation][0] < 0:
-        raise GraphbuilderError(
+        raise MendableError(
             f"`{head.node}` can give negative values, which make the {loss.name} loss NaN. "
-            f"End it in {loss.activation}."
+            f"End it in {loss.activation}.",
+            remedies.ending(head.node, loss.activation),
         )
 
 
@@ -105,9 +109,10 @@ def _numbers(
         if column.kind in ("category", "text"):
             count = len(column.labels[1])
             better = "binary_crossentropy" if count == 2 else "sparse_categorical_crossentropy"
-            raise GraphbuilderError(
+            raise MendableError(
                 f"`{column.name}` holds {counted(count, 'name')}, but {loss.name} is for numbers. "
-                f"Use {better}."
+                f"Use {better}.",
+                remedies.loss(head.node, better),
             )
         if column.kind == "array" and len(columns) > 1:
             raise GraphbuilderError(f"`{column.name}` is an array, and needs a head of its own.")
@@ -128,9 +133,10 @@ def check_range(head: Head, loss: Loss, activation: str, what: str, values: Arra
     low, high = RANGES[activation]
     if ((values < low) | (values > high)).mean() > OUT_OF_REACH:
         gives = f"nothing below {low:g}" if high == inf else f"only {low:g} to {high:g}"
-        raise GraphbuilderError(
+        raise MendableError(
             f"{spans}, but `{head.node}` ends in {activation}, which gives {gives}. "
-            "Set its activation to linear."
+            "Set its activation to linear.",
+            remedies.ending(head.node, "linear"),
         )
 
 
@@ -145,14 +151,16 @@ def _classes(
     if len(names) < 2:
         raise GraphbuilderError(f"`{column.name}` is the same in every row: choose another target.")
     if len(names) > 2 and column.is_numeric and (column.values % 1 > 0).any():
-        raise GraphbuilderError(
+        raise MendableError(
             f"`{column.name}` has {len(names):,} different numbers, some of them fractions, so it "
-            "does not hold classes. Use mean_squared_error."
+            "does not hold classes. Use mean_squared_error.",
+            remedies.loss(head.node, "mean_squared_error"),
         )
     if len(names) > 2 and form == "binary":
-        raise GraphbuilderError(
+        raise MendableError(
             f"`{column.name}` has {len(names):,} classes, but binary_crossentropy is for two. "
-            "Use sparse_categorical_crossentropy with softmax."
+            "Use sparse_categorical_crossentropy with softmax.",
+            remedies.loss(head.node, "sparse_categorical_crossentropy"),
         )
     return Classes(
         columns=(column.name,),
@@ -283,8 +291,9 @@ def check_shape(head: Head, target: AnyTarget, found: Shape, activation: str) ->
             f"{gives}, but {what} needs {per_row(target.shape)}{reason}. {advice}"
         )
     if activation == "softmax" and found[-1] == 1:
-        raise GraphbuilderError(
-            f"`{head.node}` takes a softmax over one unit, which always gives 1. Use sigmoid."
+        raise MendableError(
+            f"`{head.node}` takes a softmax over one unit, which always gives 1. Use sigmoid.",
+            remedies.ending(head.node, "sigmoid"),
         )
 
 
@@ -326,7 +335,8 @@ def check_leak(node: Node, head: Head, dataset: Dataset) -> None:
                     link = f"goes into `{target}`,"
                 else:
                     link = f"is derived from {listed(sorted(common))}, and so is `{target}`,"
-                raise GraphbuilderError(
+                raise MendableError(
                     f"`{node.id}` reads `{column}`, which {link} the target of `{head.node}`. The "
-                    f"model would be handed its answer. Remove `{column}` from `{node.id}`."
+                    f"model would be handed its answer. Remove `{column}` from `{node.id}`.",
+                    remedies.without_column(node, column),
                 )

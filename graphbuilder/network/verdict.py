@@ -4,9 +4,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from graphbuilder.errors import GraphbuilderError, counted, listed
+from graphbuilder.project.edits import Edit
 
 View = Literal["Diagram", "Summary", "Code"]
 Shape = tuple[int | None, ...]
+
+
+@dataclass(frozen=True)
+class Remedy:
+    label: str
+    """What it does, as an order: "Insert a Flatten"."""
+    apply: Edit = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -14,6 +22,14 @@ class Problem:
     node: str | None
     """Where the user would mend it. None for a fault of the data or of the whole project."""
     message: str
+    remedy: Remedy | None = None
+    """Only where it is obvious."""
+
+
+class MendableError(GraphbuilderError):
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
 
 
 @dataclass(frozen=True)
@@ -29,7 +45,7 @@ class NodeFacts:
     state: Literal["ok", "problem", "waiting", "unused"]
     shape: Shape | None = None
     parameters: int | None = None
-    problems: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
     """Includes the faults of an unused node, which do not block training."""
 
 
@@ -72,4 +88,8 @@ def per_row(shape: Shape) -> str:
     """One row's shape in words: `3 values`, or `1 × 8 values`."""
     if len(shape) == 1 and shape[0] is not None:
         return counted(shape[0], "value")
-    return " × ".join("any" if size is None else f"{size:,}" for size in shape) + " values"
+    return f"{sizes(shape)} values"
+
+
+def sizes(shape: Shape) -> str:
+    return " × ".join("any" if size is None else f"{size:,}" for size in shape)

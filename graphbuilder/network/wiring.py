@@ -13,6 +13,7 @@ from graphbuilder.network.feed import Tensor
 from graphbuilder.network.layers import INPUT, LAYERS
 from graphbuilder.network.masks import mask_arguments, mask_call
 from graphbuilder.network.refusals import Inputs, check_axes, refusal, together
+from graphbuilder.network.verdict import Shape
 from graphbuilder.project.graph import Graph
 
 # Keras says so of every LSTM after `mask_zero`. `masks.py` makes up for it.
@@ -24,6 +25,8 @@ class Wiring:
         self.graph = graph
         self.layers: dict[str, keras.Layer] = {}
         self.tensors: dict[str, Tensor] = {}
+        self.shapes: dict[str, Shape] = {}
+        """Of one row."""
         self._masks: dict[str, Tensor] = {}
         self._first_calls: dict[str, str] = {}
 
@@ -32,7 +35,7 @@ class Wiring:
         owner = self.graph.owner(name)
         kind = LAYERS[str(owner.type)]
         if kind is INPUT:
-            self.tensors[name] = construction(kind, name, arguments).made()
+            self._keep(name, construction(kind, name, arguments).made())
             return
         inputs = [self.tensors[source] for source in self.graph.sources[name]]
         check_axes(name, arguments, self._inputs(name))
@@ -63,8 +66,11 @@ class Wiring:
                 f"`{name}` leaves nothing of {together(self._inputs(name))}. "
                 "Make it cut less, or its input larger."
             )
-        self.tensors[name] = tensor
+        self._keep(name, tensor)
         self._first_calls.setdefault(owner.id, name)
+
+    def _keep(self, name: str, tensor: Tensor) -> None:
+        self.tensors[name], self.shapes[name] = tensor, tuple(tensor.shape[1:])
 
     def model(self, outputs: list[str]) -> keras.Model:
         used = sorted(self.graph.upstream(outputs))
@@ -100,7 +106,7 @@ class Wiring:
         return self._masks[maker]
 
     def _inputs(self, name: str) -> Inputs:
-        return [(source, self.tensors[source].shape[1:]) for source in self.graph.sources[name]]
+        return [(source, self.shapes[source]) for source in self.graph.sources[name]]
 
 
 def _takes_on_trust(layer: keras.Layer, arguments: Arguments) -> bool:

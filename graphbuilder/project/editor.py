@@ -18,24 +18,26 @@ UNDO_DEPTH = 500
 class Editor:
     def __init__(self, load: Callable[[], Project], save: Callable[[Project], None]) -> None:
         self.project = load()
+        self.revision = 0
+        """Counts the changes, so that each of those who share the editor can tell another's."""
         self.past: deque[Project] = deque(maxlen=UNDO_DEPTH)
         self.future: deque[Project] = deque()
         self._load, self._save = load, save
-        self._lock = RLock()
+        self.lock = RLock()
 
     def refresh(self) -> None:
         """Take up what another program has saved. If the file is unreadable, go on without it."""
-        with self._lock, suppress(GraphbuilderError):
+        with self.lock, suppress(GraphbuilderError):
             if (saved := self._load()) != self.project:
                 self.past.append(self.project)
-                self.project = saved
+                self.project, self.revision = saved, self.revision + 1
 
     def apply(self, edit: Edit, *, undoable: bool = True) -> None:
         """Apply an edit. If it is refused, or cannot be saved, nothing changes.
 
         One that is not undoable is made to the earlier and later versions too.
         """
-        with self._lock:
+        with self.lock:
             self.refresh()
             before = self.project
             try:
@@ -58,7 +60,7 @@ class Editor:
         self._step(self.future, self.past)
 
     def _step(self, source: deque[Project], sink: deque[Project]) -> None:
-        with self._lock:
+        with self.lock:
             self.refresh()
             if source:
                 before = self.project
@@ -68,4 +70,4 @@ class Editor:
 
     def _become(self, project: Project) -> None:
         self._save(project)
-        self.project = project
+        self.project, self.revision = project, self.revision + 1

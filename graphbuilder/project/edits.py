@@ -34,6 +34,10 @@ def free_name(stem: str, taken: Container[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
+def rename_project(project: Project, name: str) -> Project:
+    return project.changed(name=name.strip() or project.name)
+
+
 def add_node(project: Project, node: Node) -> Project:
     return project.changed(nodes=(*project.nodes, node))
 
@@ -66,6 +70,8 @@ def rename_node(project: Project, old: str, new: str) -> Project:
 
     nodes = [
         n.changed(id=renamed(n.id), shares=renamed(n.shares), inputs=list(map(renamed, n.inputs)))
+        if old in (n.id, n.shares, *n.inputs)
+        else n
         for n in project.nodes
     ]
     heads = [
@@ -75,17 +81,24 @@ def rename_node(project: Project, old: str, new: str) -> Project:
     return project.changed(nodes=nodes, heads=heads)
 
 
-def move_nodes(project: Project, positions: Mapping[str, Position]) -> Project:
+def change_nodes(project: Project, names: Container[str], **changes: Any) -> Project:
     return project.changed(
-        nodes=[
-            n.changed(position=positions[n.id]) if n.id in positions else n for n in project.nodes
-        ]
+        nodes=[node.changed(**changes) if node.id in names else node for node in project.nodes]
     )
 
 
+def move_nodes(project: Project, positions: Mapping[str, Position | None]) -> Project:
+    nodes = (
+        node.model_copy(update={"position": positions[node.id]}) if node.id in positions else node
+        for node in project.nodes
+    )
+    return project.model_copy(update={"nodes": tuple(nodes)})
+
+
 def unplaced(project: Project) -> Project:
-    """The project without its positions, which mean nothing to the model."""
-    nodes = tuple(node.model_copy(update={"position": None}) for node in project.nodes)
+    """The project without its positions and groups, which mean nothing to the model."""
+    plain = {"position": None, "group": None, "folded": False}
+    nodes = tuple(node.model_copy(update=plain) for node in project.nodes)
     return project.model_copy(update={"nodes": nodes})
 
 
@@ -111,11 +124,14 @@ def share(project: Project, name: str, owner: str) -> Project:
     return change_node(project, name, type=None, params={}, shares=graph.owner(owner).id)
 
 
-def unshare(project: Project, name: str) -> Project:
-    """Give `name` a layer of its own, with the settings that it had."""
-    owner = Graph(project).owner(name)
-    project = _hand_over(project, name)
-    return change_node(project, name, **_layer_of(owner, project))
+def unshare(project: Project, *names: str) -> Project:
+    """Give each of these nodes a layer of its own, with the settings that it had."""
+    for name in names:
+        graph = Graph(project)
+        if graph.calls(name) != [name] or graph.nodes[name].shares:
+            layer = _layer_of(graph.owner(name), project)
+            project = change_node(_hand_over(project, name), name, **layer)
+    return project
 
 
 def _hand_over(project: Project, name: str) -> Project:

@@ -140,6 +140,8 @@ class Node(Value):
     """Its layer's name in the project's `weights`, if that is not its id. Empty for none."""
     position: Position | None = None
     group: str | None = None
+    folded: bool = False
+    """A group is drawn as one card while all its nodes are folded."""
 
     @property
     def weights_name(self) -> str:

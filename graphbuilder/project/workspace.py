@@ -2,6 +2,8 @@
 
 projects/<key>/project.json
 projects/<key>/runs/<number>/
+projects/<key>/deleted         marks a project that waits to be restored or purged
+blocks/<key>.json              the blocks that the user has saved
 files/<fingerprint>/<name>     each uploaded file, once
 tables/<fingerprint>           each table as trained, once; runs hold hard links to it
 """
@@ -10,6 +12,7 @@ import hashlib
 import os
 import re
 import secrets
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -18,8 +21,8 @@ from platformdirs import user_data_path
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.editor import Editor
-from graphbuilder.project.edits import change_data
-from graphbuilder.project.files import load_project, replacing, save_beside, writing
+from graphbuilder.project.edits import change_data, free_name
+from graphbuilder.project.files import load_project, replacing, save_beside, save_project, writing
 from graphbuilder.project.schema import Project, Stored
 
 VARIABLE = "GRAPHBUILDER_WORKSPACE"
@@ -36,10 +39,11 @@ class Workspace:
         usual = os.environ.get(VARIABLE) or user_data_path("graphbuilder", appauthor=False)
         return cls(Path(folder or usual).resolve())
 
-    def projects(self) -> list[str]:
+    def projects(self, deleted: bool = False) -> list[str]:
         """The projects' keys, the last edited first."""
         files = self.folder.glob("projects/*/project.json")
-        return [f.parent.name for f in sorted(files, key=lambda f: -f.stat().st_mtime_ns)]
+        keys = (f.parent.name for f in sorted(files, key=lambda f: -f.stat().st_mtime_ns))
+        return [key for key in keys if re.fullmatch(KEY, key) and self.is_deleted(key) == deleted]
 
     def project_file(self, key: str) -> Path:
         if not re.fullmatch(KEY, key):
@@ -63,6 +67,68 @@ class Workspace:
         key = secrets.token_hex(4)
         self.save(key, project.relocated(self._held))
         return key
+
+    def duplicate(self, key: str) -> str:
+        """A copy of the drawing, on the same data and with no runs."""
+        project = self.load(key)
+        return self.add(project.changed(name=f"{project.name} (copy)"))
+
+    def require(self, key: str) -> None:
+        if not self.project_file(key).parent.is_dir():
+            raise GraphbuilderError(f"This workspace has no project `{key}`.")
+        if self.is_deleted(key):
+            raise GraphbuilderError("This project has been deleted. The Start page can restore it.")
+
+    def is_deleted(self, key: str) -> bool:
+        return self._mark(key).exists()
+
+    def delete(self, key: str) -> None:
+        """It stays on disk, with its runs, until it is purged."""
+        with writing(self._mark(key)):
+            self._mark(key).touch()
+
+    def restore(self, key: str) -> None:
+        with writing(self._mark(key)):
+            self._mark(key).unlink(missing_ok=True)
+
+    def _mark(self, key: str) -> Path:
+        return self.project_file(key).with_name("deleted")
+
+    def purge(self, key: str) -> None:
+        """Remove a project for good, with its runs and the rows that no other project uses."""
+        folder = self.project_file(key).parent
+        own = self._files_named_in(folder)
+        with writing(folder):
+            shutil.rmtree(folder)
+            for unused in own - self._files_named_in(folder.parent):
+                shutil.rmtree(unused)
+            for table in self.folder.glob("tables/*"):
+                if table.stat().st_nlink == 1:
+                    table.unlink()
+
+    def _files_named_in(self, folder: Path) -> set[Path]:
+        """By their text, so that a damaged project keeps its data too."""
+        texts = b"".join(file.read_bytes() for file in folder.rglob("project.json"))
+        return {held for held in self.folder.glob("files/*") if held.name.encode() in texts}
+
+    def blocks(self) -> dict[str, Project]:
+        """The saved blocks by key. A damaged one is left out."""
+        found = {}
+        for file in self.folder.glob("blocks/*.json"):
+            with suppress(GraphbuilderError):
+                found[file.stem] = load_project(file)
+        return {k: b for k, b in sorted(found.items(), key=lambda pair: pair[1].name) if b.nodes}
+
+    def save_block(self, block: Project) -> str:
+        """Return the name that it got. It replaces no other block."""
+        name = free_name(block.name, {other.name for other in self.blocks().values()})
+        file = self.folder / "blocks" / f"{secrets.token_hex(4)}.json"
+        save_project(block.changed(name=name), file)
+        return name
+
+    def remove_block(self, key: str) -> None:
+        with writing(file := self.folder / "blocks" / f"{bare(key)}.json"):
+            file.unlink(missing_ok=True)
 
     def _held(self, stored: Stored) -> Path:
         known = re.fullmatch(KEY, stored.fingerprint or "")

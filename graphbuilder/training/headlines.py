@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from math import floor, isfinite, log10
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphbuilder.errors import counted
 from graphbuilder.network.losses import Metric, find_metric
+from graphbuilder.training.status import DOINGS
+
+if TYPE_CHECKING:
+    from graphbuilder.training.run import Run
 
 
 @dataclass(frozen=True)
@@ -59,3 +63,15 @@ def unlabelled_told(report: dict[str, Any]) -> list[str]:
         for head, facts in report["heads"].items()
         if (gaps := sum(report["rows"].values()) - sum(facts["rows"].values()))
     ]
+
+
+def last_result(run: "Run") -> str:
+    """A run in one line: each head's main score, or how far it got."""
+    if (status := run.status).state != "finished":
+        return f"Run {run.folder.name}: {status.message or DOINGS.get(status.state, 'Training')}"
+    try:
+        main = {line.head: line for line in reversed(headlines(run.report))}
+    except (OSError, ValueError, KeyError):
+        return f"Run {run.folder.name}: its `report.json` cannot be read."
+    scores = (f"`{h.head}` {h.metric.label} {h.written(h.score)}" for h in reversed(main.values()))
+    return f"Run {run.folder.name}: {', '.join(scores)}"

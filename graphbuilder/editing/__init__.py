@@ -1,0 +1,1 @@
+"""What an editor does to a drawing: cards and their layout, copies, blocks and shorthand."""
