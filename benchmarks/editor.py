@@ -3,6 +3,7 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -57,9 +58,9 @@ def stack(workspace: Workspace, size: int) -> Project:
     preset = find_preset("passengers")
     first = preset.project.nodes[0].changed(id="row").model_dump()
     nodes = [first, {"id": "n0", "type": "Dense", "params": {"units": 32}, "inputs": ["row"]}]
-    kinds = ("Dense", {"units": 32}), ("LayerNormalization", {}), ("Dense", {"units": 32})
+    kinds = ("Add", "Dense", "LayerNormalization", "Dense")
     for n in range(1, size - 3):
-        kind, params = kinds[n % 4 - 1] if n % 4 else ("Add", {})
+        kind, params = kinds[n % 4], {"units": 32} if n % 2 else {}
         inputs = [f"n{n - 1}"] if n % 4 else [f"n{n - 4}", f"n{n - 1}"]
         nodes.append({"id": f"n{n}", "type": kind, "params": params, "inputs": inputs})
     nodes.append(
@@ -106,7 +107,7 @@ def drag(page: Page, sent: list[object]) -> tuple[float, int]:
     times = page.evaluate("() => { const all = frameTimes; frameTimes = null; return all; }")
     messages = len(sent) - before
     page.mouse.up()
-    gaps = [later - earlier for earlier, later in zip(times, times[1:], strict=False)]
+    gaps = [later - earlier for earlier, later in pairwise(times)]
     return quantiles(gaps, n=20)[-1], messages
 
 
@@ -157,7 +158,8 @@ def main(rounds: int = 7) -> None:
             endless = change_training(tiles.project, epochs=10**6, patience=None)
             key = workspace.add(workspace.with_file(endless, tiles.file, tiles.data()))
             page.goto(f"{ADDRESS}/build?project={key}")
-            page.get_by_role("button", name="Train", exact=False).last.click()
+            page.get_by_test_id("node-flaw").click()
+            page.keyboard.press("Control+Enter")
             page.get_by_text("of 1,000,000, about").wait_for()
             for size in (20, 200):
                 measure(page, workspace, size, rounds)

@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import count
 from pathlib import Path
+from secrets import token_hex
 
 import streamlit as st
 from starlette.routing import Mount
@@ -34,6 +36,7 @@ class _Client:
 # to which the browser resends whatever it had not seen acknowledged.
 _clients: defaultdict[str, dict[str, _Client]] = defaultdict(dict)
 _delivering = threading.Lock()
+_SERVER, _replies = token_hex(4), count()
 
 
 def show_canvas(project: str, draw: Callable[[], Drawing], on_gesture: OnGesture) -> None:
@@ -46,7 +49,8 @@ def show_canvas(project: str, draw: Callable[[], Drawing], on_gesture: OnGesture
     """
     with _delivering:
         acknowledged = {name: client.number for name, client in _clients[project].items()}
-        data = {"drawing": draw(), "acknowledged": acknowledged}
+        stamp = {"server": _SERVER, "number": next(_replies)}
+        data = {"drawing": draw(), "acknowledged": acknowledged, "stamp": stamp}
     _component()(key=KEY, data=data, on_outbox_change=partial(_deliver, project, on_gesture))
 
 

@@ -33,8 +33,10 @@ def head_form(desk: Desk, node: str) -> None:
         loss = known_loss(head.loss)
         _loss_fields(desk, head, loss)
         if loss and not head.reconstructs:
-            with st.expander("More about the head", type="compact"):
-                _more_fields(desk, head, loss, table)
+            more = st.expander("More about the head", type="compact", key="head", on_change="rerun")
+            if more.open:
+                with more:
+                    _more_fields(desk, head, loss, table)
         desk.button("Remove the head", partial(aiming.detach_head, name=node), type="tertiary")
 
 

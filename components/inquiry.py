@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from pathlib import Path
 from threading import Lock
+from time import monotonic
 from typing import Generic, TypeVar
 
 import streamlit as st
@@ -25,6 +26,8 @@ class Inquiry(Generic[Answer]):
         # A page's run may still be here when the next one arrives.
         self._lock = Lock()
         self._pending: tuple[object, Future[Answer]] | None = None
+        self._is_quick = True
+        """Whether the last answer came in time to be worth waiting for."""
         self._answered: object = None
         self.answer: Answer | None = None
         """The latest answer, which may be about the project as it was a moment ago."""
@@ -37,7 +40,7 @@ class Inquiry(Generic[Answer]):
     def follow(self, project: Project) -> None:
         """Catch up with `project`. If that takes a while, the page is drawn again afterwards."""
         with self._lock:
-            awaited = self._catch_up(unplaced(project), PATIENCE_SECONDS)
+            awaited = self._catch_up(unplaced(project), PATIENCE_SECONDS * self._is_quick)
         with st.container(key=f"unseen-{id(self)}"):
             if awaited:
                 _rerun_when_done(awaited)
@@ -51,13 +54,21 @@ class Inquiry(Generic[Answer]):
         # An upload can supply a missing file and leave the project as it was.
         question = (project, [Path(stored.file).exists() for stored in project.files.values()])
         while self._pending or self._answered != question:
-            asked, future = self._pending = self._pending or (question, self._ask(project))
+            asked, future = self._pending = self._pending or (question, self._timed(project))
             if not wait([future], patience).done:
                 return future
             error = future.exception()
             self.answer, self.failure = (None, failure(error)) if error else (future.result(), None)
             self._answered, self._pending = asked, None
         return None
+
+    def _timed(self, project: Project) -> Future[Answer]:
+        def note_time(_: object) -> None:
+            self._is_quick = monotonic() - asked < PATIENCE_SECONDS * 1.5
+
+        asked, future = monotonic(), self._ask(project)
+        future.add_done_callback(note_time)
+        return future
 
 
 @st.fragment(run_every=0.1)

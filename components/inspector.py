@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from functools import partial
+from time import sleep
 
 import streamlit as st
 
@@ -23,10 +24,16 @@ from graphbuilder.project import edits
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Node, Project
 
+HEAD_START_SECONDS = 0.03
+"""For the canvas. The browser would otherwise build a whole new form before it showed the edit."""
+
 
 def inspector(desk: Desk) -> None:
     graph = Graph(desk.project)
     selection = [name for name in desk.selection if name in graph.nodes]
+    if selection != st.session_state.get("inspected"):
+        sleep(HEAD_START_SECONDS)
+        st.session_state["inspected"] = selection
     with st.container(key="inspector", border=True, gap="xsmall"):
         if len(selection) > 1:
             selection_form(desk, selection)
@@ -89,8 +96,8 @@ def _settings_form(desk: Desk, graph: Graph, node: Node, layer: LayerType) -> No
     if layer.has_weights:
         _sharing_field(desk, node)
     if advanced := [setting for setting in layer.settings if setting.advanced]:
-        with st.expander("More settings", type="compact"):
-            for setting in advanced:
+        with (more := st.expander("More settings", type="compact", key="more", on_change="rerun")):
+            for setting in advanced if more.open else ():
                 setting_field(desk, node.id, layer, setting, params.get(setting.name))
     for param in params:
         if layer.setting(param) is None:

@@ -45,9 +45,9 @@ def _saved_blocks(desk: Desk) -> None:
         for key, block in saved.items():
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 aside(block.name)
-                with st.popover("Delete", key=f"block-{key}", type="tertiary"):
+                with st.popover("Remove", key=f"block-{key}", type="tertiary"):
                     remove = partial(workspace().remove_block, key)
-                    label = "Delete it from the palette for good"
+                    label = "Remove it from the palette for good"
                     st.button(label, key=f"delete-{key}", on_click=desk.attempt, args=[remove])
 
 

@@ -1,5 +1,7 @@
 """What all of the server's visitors share: the workspace, the workers and the open projects."""
 
+import asyncio
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -11,6 +13,9 @@ from graphbuilder.project.editor import Editor
 from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import Workspace
 from graphbuilder.workers import Workers
+
+FIRST_PAGE_SECONDS = 1.5
+"""For so long the first page has the cores to itself, before TensorFlow begins to load."""
 
 
 @cache
@@ -42,8 +47,10 @@ def editor(key: str) -> Editor:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    workers()
+    warming = asyncio.get_running_loop().call_later(FIRST_PAGE_SECONDS, workers().warm_up)
+    gc.freeze()
     try:
         yield
     finally:
+        warming.cancel()
         workers().close()

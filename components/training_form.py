@@ -48,8 +48,13 @@ HELP = {
 
 
 def training_settings(desk: Desk) -> None:
-    with st.popover("Training settings", icon=":material/tune:"):
-        _settings(desk)
+    # Its fields are drawn only while it is open, as every edit draws the page again.
+    form = st.popover(
+        "Training settings", icon=":material/tune:", key="training", on_change="rerun"
+    )
+    if form.open:
+        with form:
+            _settings(desk)
 
 
 def _settings(desk: Desk) -> None:

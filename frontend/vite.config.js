@@ -6,6 +6,8 @@ export default defineConfig({
   build: {
     outDir: "../components/bundle",
     emptyOutDir: true,
+    // For older browsers, `light-dark()` would be rewritten to ignore the app's own theme.
+    cssTarget: ["chrome123", "firefox128", "safari18"],
     license: { fileName: "LICENSES.md" },
     lib: {
       entry: "src/main.tsx",

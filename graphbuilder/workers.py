@@ -4,6 +4,7 @@ The app's own process never loads TensorFlow. So its first page shows at once, a
 the tab that started it, and a crash in TensorFlow costs no drawing.
 """
 
+import gc
 import os
 import signal
 import threading
@@ -30,7 +31,8 @@ from graphbuilder.training.status import Status
 Answer = TypeVar("Answer")
 SCRIPT_DATA = "model_data.npz"
 SHOWN_ROWS = 1000
-LOWEST_PRIORITY = 19
+NICENESS = 5
+"""Any more, and a run would starve beside another busy program."""
 CRASHED = "The process that holds TensorFlow ended without a word, perhaps for lack of memory."
 
 
@@ -44,16 +46,17 @@ def failure(error: BaseException) -> str:
 
 
 class Worker:
-    """One warm process, which is replaced if it dies."""
+    """One process, which starts with its first job and is replaced if it dies."""
 
     def __init__(self, yields: bool = False) -> None:
         self._lock, self._yields = threading.Lock(), yields
         self._pool = self._start()
 
     def _start(self) -> ProcessPoolExecutor:
-        pool = ProcessPoolExecutor(1, initializer=_warm_up, initargs=(os.getpid(), self._yields))
-        pool.submit(int)
-        return pool
+        # loky replaces a worker that has grown by this much. By default, one large table would do.
+        growth = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(psutil.virtual_memory().total // 4)}
+        arguments = os.getpid(), self._yields
+        return ProcessPoolExecutor(1, initializer=_warm_up, initargs=arguments, env=growth)
 
     def submit(self, work: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
         with self._lock:
@@ -70,6 +73,10 @@ class Worker:
 class Workers:
     def __init__(self) -> None:
         self._quick, self._long = Worker(), Worker(yields=True)
+
+    def warm_up(self) -> None:
+        self._quick.submit(int)
+        self._long.submit(int)
 
     def check(self, project: Project) -> Future[Verdict]:
         return self._quick.submit(_check, project)
@@ -115,13 +122,15 @@ class Workers:
 def _warm_up(server: int, yields: bool) -> None:
     if yields:
         # A run takes every core that is idle, and gives way to the editor.
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", LOWEST_PRIORITY))
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
     # Ctrl+C reaches the whole process group, and the server is the one to act on it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_after, args=(psutil.Process(server),), daemon=True).start()
     with suppress(GraphbuilderError):
         load_keras()
         import graphbuilder.training.trainer  # noqa: F401
+    # A full collection would walk all of TensorFlow's objects, in the middle of some answer.
+    gc.freeze()
 
 
 def _exit_after(server: psutil.Process) -> None:

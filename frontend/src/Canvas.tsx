@@ -34,7 +34,7 @@ import type { Point, Send } from "./wire";
 
 const MODIFIERS = ["Shift", "Control", "Meta"];
 /** Below this zoom, a card shows only its name and shape, in larger letters. */
-const FAR = 0.62;
+const FAR = 0.68;
 
 const FLOW = {
   nodeTypes: { card: LayerNode },

@@ -6,6 +6,7 @@ import type { DrawnCard } from "./wire";
 
 export function Card({ card }: { card: DrawnCard }) {
   const { id, name, type, family, detail, shape, parameters, state, shared, marks } = card;
+  const prefix = card.frame && name.startsWith(`${card.frame.name}_`) ? `${card.frame.name}_` : "";
   const lit: string[] = shared.length > 0 ? JSON.parse(use(Lit)) : [];
   return (
     <div
@@ -20,7 +21,8 @@ export function Card({ card }: { card: DrawnCard }) {
         <div className="card-row">
           <FamilyIcon family={family} />
           <span className="card-name" title={name}>
-            {name}
+            <span className="card-prefix">{prefix}</span>
+            {name.slice(prefix.length)}
           </span>
           <span className="card-type" title={type}>
             {type}

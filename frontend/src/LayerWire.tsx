@@ -1,16 +1,23 @@
 import { BaseEdge, type EdgeProps, getSmoothStepPath, useConnection } from "@xyflow/react";
 import { use } from "react";
 import { Opening, Sending } from "./contexts";
-import type { FlowWire } from "./graph";
+import { climbX, type FlowWire } from "./graph";
 import { Icon } from "./Icon";
 import type { Point } from "./wire";
+
+const CLIMB = -24;
 
 /** Leaves downward and arrives downward. One that has to climb does so between the two cards. */
 export function curve(from: Point, to: Point): string {
   const drop = to.y - from.y;
-  if (drop < -24) {
+  if (drop < CLIMB) {
     const ends = { sourceX: from.x, sourceY: from.y, targetX: to.x, targetY: to.y };
-    return getSmoothStepPath({ ...ends, borderRadius: 14, offset: 16 })[0];
+    return getSmoothStepPath({
+      ...ends,
+      centerX: climbX(from, to),
+      borderRadius: 14,
+      offset: 16,
+    })[0];
   }
   const pull = Math.max(drop / 2, Math.min(Math.abs(to.x - from.x) / 5, 28));
   return `M${from.x},${from.y} C${from.x},${from.y + pull} ${to.x},${to.y - pull} ${to.x},${to.y}`;
@@ -24,14 +31,14 @@ export function LayerWire({ id, sourceX, sourceY, targetX, targetY, data }: Edge
   );
   const from = { x: sourceX, y: sourceY };
   const to = { x: targetX, y: targetY };
-  const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
+  const climbs = to.y - from.y < CLIMB;
+  const middle = { x: climbs ? climbX(from, to) : (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
   // The button sits beside the wire, so that a click meant to select it does not delete it.
-  const steep = Math.abs(to.y - from.y) > Math.abs(to.x - from.x) / 2;
+  const steep = climbs || Math.abs(to.y - from.y) > Math.abs(to.x - from.x) / 2;
   const button = steep
     ? { x: middle.x - 29, y: middle.y - 12 }
     : { x: middle.x - 12, y: middle.y - 32 };
-  const climbs = to.y < from.y - 24;
-  const label = climbs ? { x: to.x + 8, y: to.y - 13 } : { x: middle.x + 7, y: middle.y };
+  const label = climbs ? { x: from.x + 7, y: from.y + 26 } : { x: middle.x + 7, y: middle.y };
 
   return (
     <g className="wire" data-opening={use(Opening) === id} data-lifted={isLifted}>

@@ -1,5 +1,5 @@
 import { useInternalNode, useNodeId, useViewportStore } from "@xyflow/react";
-import { type CSSProperties, memo, use, useState } from "react";
+import { type CSSProperties, memo, use, useLayoutEffect, useRef, useState } from "react";
 import { Sending } from "./contexts";
 import { CARD } from "./graph";
 import { Icon } from "./Icon";
@@ -10,14 +10,20 @@ type Props = { problems: Problem[] };
 /** Two lines at most, so that a card with a problem does not cover the next one. */
 export function CardProblems({ problems }: Props) {
   const mendable = problems.find(({ remedy }) => remedy);
+  const text = useRef<HTMLDivElement>(null);
+  const [clamped, setClamped] = useState(false);
+  useLayoutEffect(() => {
+    if (text.current) setClamped(text.current.scrollHeight > text.current.clientHeight + 2);
+  });
+
   return (
     <div className="problems" data-mendable={Boolean(mendable)}>
       <Icon name="problem" />
-      <div className="problems-text">
+      <div ref={text} className="problems-text">
         <Sentences problems={problems} />
       </div>
       {mendable && <Remedy problem={mendable} />}
-      <InFull problems={problems} />
+      {clamped && <InFull problems={problems} />}
     </div>
   );
 }

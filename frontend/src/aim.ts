@@ -2,6 +2,7 @@ import type { Rect } from "@xyflow/react";
 import {
   boxOf,
   CARD,
+  climbX,
   endOf,
   type FlowNode,
   type FlowWire,
@@ -98,8 +99,7 @@ export function wireUnder(nodes: FlowNode[], wires: FlowWire[], middle: Point) {
     const steps = Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / REACH);
     for (let step = 1; step < steps + 1; step++) {
       const along = step / (steps + 1);
-      // A wire that climbs does so midway between its cards.
-      const x = from.x + (to.x - from.x) * (to.y < from.y ? 0.5 : along);
+      const x = to.y < from.y ? climbX(from, to) : from.x + (to.x - from.x) * along;
       const y = from.y + (to.y - from.y) * along;
       const distance = Math.max(
         Math.abs(x - middle.x) / (CARD.width / 3),

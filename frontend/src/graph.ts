@@ -9,6 +9,7 @@ export type FlowWire = Edge<WireData, "wire"> & { data: WireData };
 /** As in `.card`, and in graphbuilder/editing/cards.py. */
 export const CARD = { width: 212, height: 62 };
 
+const GUTTER = 72;
 const LANE_WIDTH = 26;
 
 export function boxOf({ position, measured }: FlowNode): Rect {
@@ -37,6 +38,11 @@ export function startOf(node: FlowNode): Point {
 
 export function endOf({ position, data }: FlowNode, port: number): Point {
   return { x: position.x + portX(data, port), y: position.y };
+}
+
+/** Where a wire that has to climb does so: if it can, in the gutter left of the card it enters. */
+export function climbX(from: Point, to: Point): number {
+  return Math.max((from.x + to.x) / 2, to.x - CARD.width / 2 - GUTTER / 2);
 }
 
 export function wiresOf(cards: DrawnCard[]): FlowWire[] {

@@ -25,9 +25,12 @@ const root = createRoot(host);
 const outbox = new Outbox();
 const otherTabs = new BroadcastChannel("graphbuilder");
 let drawing: Drawing | undefined;
+let newest: Reply["stamp"] | undefined;
 
-/** Streamlit calls this for each new reply, and calls what it returns only on unmounting. */
+/** Streamlit calls this for each reply, though not always in the order in which they came. */
 export default function mount({ data, parentElement, setStateValue }: Mount) {
+  if (newest?.server === data.stamp.server && newest.number > data.stamp.number) return () => {};
+  newest = data.stamp;
   if (host.parentNode !== parentElement) parentElement.append(host);
   const { project, revision } = data.drawing;
   if (drawing?.project === project && drawing.revision !== revision) {
@@ -37,10 +40,9 @@ export default function mount({ data, parentElement, setStateValue }: Mount) {
   outbox.receive(data, (parcel) => setStateValue("outbox", parcel));
   draw();
 
+  // It calls this on unmounting, but also for a reply that a newer one has overtaken.
   return () => {
-    if (host.parentNode !== parentElement) return;
-    host.remove();
-    outbox.close();
+    if (!host.isConnected) outbox.close();
   };
 }
 

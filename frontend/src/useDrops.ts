@@ -30,20 +30,22 @@ export function useDrops({ sketch, send, nodes, wires, prompt, stage }: Parts) {
     return flow.screenToFlowPosition(pointer);
   }
 
-  function wireFor(node: FlowNode, dragged: FlowNode[]) {
+  function wireFor(event: MouseEvent | TouchEvent, node: FlowNode, dragged: FlowNode[]) {
     const isWired = wires.some(({ source, target }) => source === node.id || target === node.id);
     if (isWired || dragged.length > 1 || portsOf(node.data).length === 0) return undefined;
     const { x, y, width, height } = boxOf(node);
-    return wireUnder(nodes, wires, { x: x + width / 2, y: y + height / 2 });
+    const pointer = "clientX" in event && onStage({ x: event.clientX, y: event.clientY });
+    const underCard = wireUnder(nodes, wires, { x: x + width / 2, y: y + height / 2 });
+    return underCard ?? (pointer ? wireUnder(nodes, wires, pointer) : undefined);
   }
 
-  const dragCard: OnNodeDrag<FlowNode> = (_, node, dragged) =>
-    setOpening(wireFor(node, dragged)?.id);
+  const dragCard: OnNodeDrag<FlowNode> = (event, node, dragged) =>
+    setOpening(wireFor(event, node, dragged)?.id);
 
-  const dropCard: OnNodeDrag<FlowNode> = (_, node, dragged) => {
+  const dropCard: OnNodeDrag<FlowNode> = (event, node, dragged) => {
     setOpening(undefined);
     const { position, data, id } = node;
-    const wire = wireFor(node, dragged)?.data.wire;
+    const wire = wireFor(event, node, dragged)?.data.wire;
     const by = {
       x: Math.round(position.x - data.position.x),
       y: Math.round(position.y - data.position.y),

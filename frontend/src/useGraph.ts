@@ -1,7 +1,7 @@
 import type { EdgeChangeset, NodeChangeset } from "@xyflow/react";
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
 import type { Sketch } from "./foresee";
-import { type FlowNode, type FlowWire, portsOf, wiresOf } from "./graph";
+import { CARD, type FlowNode, type FlowWire, portsOf, wiresOf } from "./graph";
 import type { DrawnCard, Point, Send } from "./wire";
 
 type Graph = { nodes: FlowNode[]; wires: FlowWire[] };
@@ -98,6 +98,9 @@ function redrawNode(old: FlowNode | undefined, data: DrawnCard, selected: boolea
     ariaLabel: data.name,
     position,
     dragging: old?.dragging,
+    // With a size, it shows in the frame before it is measured.
+    initialWidth: CARD.width,
+    initialHeight: CARD.height,
     // Forgetting a node's size makes React Flow look for its handles again.
     measured: old && same(portsOf(old.data), portsOf(data)) ? old.measured : undefined,
     // With Shift held, a card is clicked to add it to the selection, and starts no box.

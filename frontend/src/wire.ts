@@ -92,4 +92,8 @@ export type Letter = {
 export type Parcel = { letters: Letter[]; attempt: string };
 
 /** The drawing, and the last gesture of each client that it reflects. */
-export type Reply = { drawing: Drawing; acknowledged: Record<string, number> };
+export type Reply = {
+  drawing: Drawing;
+  acknowledged: Record<string, number>;
+  stamp: { server: string; number: number };
+};

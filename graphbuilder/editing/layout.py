@@ -13,7 +13,7 @@ from graphbuilder.project.schema import UNWIRED, Node, Position, Project
 
 TALL = 1000
 """A drawing that is higher goes on in further columns, so that it can be read whole."""
-ASPECT, GUTTER = 1.3, 72
+ASPECT, GUTTER, EARLY = 1.3, 72, 0.9
 STRAIGHT = 20
 """The weight of a shortcut. Drawn straight, it passes beside the nodes that it skips."""
 
@@ -118,8 +118,10 @@ def _in_columns(boxes: list[Box], wires: list[tuple[int, int]]) -> list[Box]:
     length = whole.height / max(round(sqrt(ASPECT * whole.height / (whole.width + GUTTER))), 1)
     tops = [whole.y]
     for y in sorted({box.y for box in boxes}):
-        crossing = {source for source, target in wires if boxes[source].y < y <= boxes[target].y}
-        if y - tops[-1] >= length and len(crossing) == 1:
+        crossing = [source for source, target in wires if boxes[source].y < y <= boxes[target].y]
+        # A break through one wire is the clearest, and may come a little early.
+        due = length * (EARLY if len(crossing) == 1 else 1 / EARLY)
+        if y - tops[-1] >= due and len(set(crossing)) == 1 and whole.bottom - y > length / 3:
             tops.append(y)
     placed, x = list(boxes), whole.x
     for top, end in zip(tops, [*tops[1:], whole.bottom], strict=True):

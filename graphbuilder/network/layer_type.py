@@ -55,7 +55,7 @@ class LayerType:
     @property
     def stem(self) -> str:
         """A new node's name, as Keras would choose it: `max_pooling2d`."""
-        return re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=D)(?=T)", "_", self.name).lower()
+        return re.sub(r"(?<=[a-z])(?=[A-Z])(?!LU)|(?<=\dD)(?=T)", "_", self.name).lower()
 
     @property
     def width(self) -> str | None:

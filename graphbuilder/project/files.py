@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ def load_project(path: Path) -> Project:
     return project.relocated(lambda stored: os.path.normpath(path.resolve().parent / stored.file))
 
 
+# An editor looks at its file several times for each edit.
+@lru_cache(maxsize=4)
 def parse_project(content: bytes, name: str) -> Project:
     try:
         document = json.loads(content)

@@ -22,7 +22,10 @@ def visitor(browser, server, tmp_path):
     crashes, strangers = [], []
     visitor.page.on("pageerror", lambda error: crashes.append(error))
     visitor.page.on("request", lambda request: strangers.append(request.url))
+    visitor.page.on("console", lambda message: message.type == "error" and print(message.text))
     yield visitor
+    # Pytest shows this if the test has failed.
+    print(visitor.page.url, visitor.page.locator("body").inner_text()[:600])
     visitor.page.screenshot(path=tmp_path / "last.png")
     exceptions = visitor.page.get_by_test_id("stException").count()
     visitor.context.close()

@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from graphbuilder.project.workspace import Workspace
 
 TIMEOUT_MS = 40_000
+SIDES = ("x", "width"), ("y", "height")
 expect.set_options(timeout=TIMEOUT_MS)
 
 
@@ -52,8 +53,8 @@ def chromium():
 
 
 class Visitor:
-    def __init__(self, browser, port, workspace):
-        self.context = browser.new_context(viewport={"width": 1440, "height": 900})
+    def __init__(self, browser, port, workspace, context=None):
+        self.context = context or browser.new_context(viewport={"width": 1440, "height": 900})
         self.context.set_default_timeout(TIMEOUT_MS)
         self.page = self.context.new_page()
         self.address = f"http://localhost:{port}"
@@ -75,11 +76,21 @@ class Visitor:
             self.page.wait_for_timeout(50)
         assert read(self.project) == expected
 
+    def in_another_tab(self):
+        other = Visitor(None, urlparse(self.address).port, self.workspace.folder, self.context)
+        other.page.goto(self.page.url)
+        expect(other.page.locator(".stage")).to_have_attribute("data-fitted", "true")
+        other.settle()
+        return other
+
     def arrive(self):
         self.page.goto(self.address)
 
     def open(self, project, page="build"):
         self.page.goto(f"{self.address}/{page}?project={self.workspace.add(project)}")
+        if page == "build":
+            expect(self.page.locator(".stage")).to_have_attribute("data-fitted", "true")
+            expect(self.page.get_by_text("Loading Keras")).to_have_count(0)
         self.settle()
 
     def settle(self):
@@ -87,8 +98,12 @@ class Visitor:
         quiet = """() => {
             const host = document.querySelector('[data-testid=stApp]');
             const roots = [...document.querySelectorAll('*')].map((e) => e.shadowRoot);
-            const busy = '[data-pending]:not([data-pending="0"]), [data-fitted=false], .unplaced';
-            const calm = host?.dataset.testScriptState === 'notRunning'
+            const busy = '[data-pending]:not([data-pending="0"]), [data-fitted=false]';
+            const view = roots.map((root) => root?.querySelector('.react-flow__viewport'))
+                .find(Boolean)?.style.transform;
+            const still = view === window.lastView;
+            window.lastView = view;
+            const calm = still && host?.dataset.testScriptState === 'notRunning'
                 && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
                 && !roots.some((root) => root?.querySelector(busy));
             window.calmSince = calm ? window.calmSince ?? performance.now() : null;
@@ -154,26 +169,51 @@ class Visitor:
         if not self.page.get_by_test_id(f"palette-{layer}").is_visible():
             self.page.get_by_label("Find a layer").fill(layer)
         stage = self.page.locator(".stage").bounding_box()
-        self._drag(self._middle(f"palette-{layer}"), (stage["x"] + x, stage["y"] + y))
+        self.drag(self.middle(f"palette-{layer}"), (stage["x"] + x, stage["y"] + y))
 
     def wire(self, source, target, port=0):
-        self._drag(self._middle(f"out-{source}"), self._middle(f"in-{target}-{port}"))
+        self.drag(self.middle(f"out-{source}"), self.middle(f"in-{target}-{port}"))
 
     def click_wire(self, target, index):
-        self.page.mouse.click(*self._middle(f"wire-{target}-{index}"))
+        self.page.mouse.click(*self.middle(f"wire-{target}-{index}"))
         self.settle()
 
-    def keys(self, keys):
-        self.page.keyboard.press(keys)
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
         self.settle()
 
-    def _middle(self, test_id):
+    def write(self, text):
+        """Type on the canvas, as fast as the browser takes it."""
+        self.page.keyboard.type(text)
+        self.settle()
+
+    def middle(self, test_id):
         box = self.page.get_by_test_id(test_id).bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
-    def _drag(self, start, end):
+    def hold(self, start, end):
         self.page.mouse.move(*start)
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=6)
+
+    def drag(self, start, end):
+        self.hold(start, end)
         self.page.mouse.up()
         self.settle()
+
+    def box_select(self, *names):
+        boxes = [self.node(name).bounding_box() for name in names]
+        start = min(b["x"] for b in boxes) - 8, min(b["y"] for b in boxes) - 12
+        end = [max(b[at] + b[size] for b in boxes) + 8 for at, size in SIDES]
+        self.page.keyboard.down("Shift")
+        self.drag(start, end)
+        self.page.keyboard.up("Shift")
+
+    def expect_wires(self, **inputs):
+        """The nodes with these names read these nodes."""
+
+        def read(project):
+            return {node.id: list(node.inputs) for node in project.nodes if node.id in inputs}
+
+        self.expect_saved(read, inputs)

@@ -1,4 +1,4 @@
-import re
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -6,15 +6,7 @@ from playwright.sync_api import expect
 from graphbuilder.presets import find_preset
 from graphbuilder.project.edits import unplaced
 from graphbuilder.project.schema import Project
-
-
-def graph(*nodes):
-    inputs = [{"id": name, "type": "Input", "params": {"shape": [3]}} for name in "ab"]
-    return Project.model_validate({"nodes": [*inputs, *nodes]})
-
-
-def dense(name, source, units=2):
-    return {"id": name, "type": "Dense", "params": {"units": units}, "inputs": [source]}
+from tests.browser.graphs import dense, graph
 
 
 def test_a_subtract_shows_which_input_is_first_and_can_swap_them(visitor):
@@ -41,7 +33,7 @@ def test_wires_and_nodes_are_deleted_and_come_back_with_undo(visitor):
     visitor.select("sum")
     visitor.keys("Delete")
     expect(visitor.node("sum")).to_have_count(0)
-    visitor.expect_saved(lambda project: project.node("out").inputs, ())
+    visitor.expect_saved(lambda project: project.node("out").inputs, ("b",))
     visitor.keys("Control+z")
     visitor.keys("Control+z")
     visitor.expect_saved(lambda project: project, drawn)
@@ -97,21 +89,52 @@ def test_a_burst_of_gestures_loses_none_and_survives_a_reload(visitor):
     assert len(visitor.project.nodes) == 20
 
 
+@contextmanager
+def holding_back(visitor, *scripts):
+    # Playwright's own routing would pause every request of the page, and not only these.
+    chromium, held = visitor.context.new_cdp_session(visitor.page), []
+    chromium.on("Fetch.requestPaused", lambda request: held.append(request["requestId"]))
+    chromium.send("Fetch.enable", {"patterns": [{"urlPattern": f"*/{s}.*js*"} for s in scripts]})
+    yield
+    assert held
+    for request in held:
+        chromium.send("Fetch.continueRequest", {"requestId": request})
+    chromium.send("Fetch.disable")
+
+
+OUT_OF_ORDER = """async () => {
+    const {default: mount} = await import("/canvas/canvas.js?second-copy");
+    const parentElement = document.body.appendChild(document.createElement("div"));
+    const reply = (number, name) => ({
+        stamp: {server: "one", number},
+        acknowledged: {},
+        drawing: {
+            project: "p", revision: 0, cards: [], selection: [], problems: [],
+            palette: [{key: name, name, family: "Core", summary: ""}],
+        },
+    });
+    mount({data: reply(2, "Newer"), parentElement, setStateValue() {}});
+    mount({data: reply(1, "Older"), parentElement, setStateValue() {}})();
+}"""
+
+
+def test_a_drawing_that_was_overtaken_neither_shows_nor_blanks_the_canvas(visitor):
+    """Streamlit mounts such a drawing all the same, and unmounts it at once."""
+    visitor.arrive()
+    visitor.page.evaluate(OUT_OF_ORDER)
+    expect(visitor.page.get_by_test_id("palette-Newer")).to_be_attached()
+
+
 def test_fields_that_load_slowly_change_nothing(visitor):
-    held, preset = [], find_preset("league")
-    widgets = re.compile(r"/(Selectbox|Checkbox|Multiselect|NumberInput|TextInput)[^/]*\.js")
-    visitor.page.route(widgets, lambda route: held.append(route))
+    preset = find_preset("league")
     key = preset.add_to(visitor.workspace)
     drawn = visitor.workspace.load(key)
-    visitor.page.goto(f"{visitor.address}/build?project={key}")
-    visitor.node("win").click()
-    expect(visitor.button("Remove the head")).to_be_visible()
-    visitor.page.get_by_text("Summary", exact=True).click()
-    expect(visitor.page.get_by_text("Total params")).to_be_visible()
-    assert held
-    for route in held:
-        route.continue_()
-    visitor.page.unroute(widgets)
+    with holding_back(visitor, "Selectbox", "Checkbox", "Multiselect", "NumberInput", "TextInput"):
+        visitor.page.goto(f"{visitor.address}/build?project={key}")
+        visitor.node("win").click()
+        expect(visitor.button("Remove the head")).to_be_visible()
+        visitor.page.get_by_text("Summary", exact=True).click()
+        expect(visitor.page.get_by_text("Total params")).to_be_visible()
     expect(visitor.field("activation")).to_have_value("sigmoid")
     visitor.page.get_by_text("Canvas", exact=True).click()
     visitor.settle()

@@ -1,6 +1,7 @@
 """Models made in plain Keras, and what they answer once imported."""
 
 import json
+from itertools import combinations
 from zipfile import ZipFile
 
 import keras
@@ -12,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import graphbuilder
 from graphbuilder import GraphbuilderError
+from graphbuilder.editing.cards import Cards
 from graphbuilder.network import drawing
 from graphbuilder.network.plan import build_network
 from graphbuilder.network.pretrained import load_weights
@@ -84,7 +86,9 @@ def test_a_nested_tower_that_is_called_twice_becomes_a_shared_group(imported):
     project = imported(model)
     calls = [node for node in project.nodes if "code" in (node.id, node.shares)]
     assert [(node.group, node.shares) for node in calls] == [("tower", None), ("tower", "code")]
-    assert len({(node.position.x, node.position.y) for node in project.nodes}) == len(project.nodes)
+    boxes = Cards(project).boxes.values()
+    assert len(boxes) <= 90
+    assert not any(a.touches(b) for a, b in combinations(boxes, 2))
     rows = RANDOM.normal(size=(2, 3, 5))
     assert_allclose(answer(rebuilt(project), *rows), model(list(rows)), atol=1e-6)
 

@@ -265,7 +265,7 @@ def test_a_node_that_reaches_no_head_is_left_out_and_blocks_nothing():
     assert verdict.problems == []
     assert verdict.parameters == 2
     assert {verdict.nodes[name].state for name in ("spare", "bad", "p")} == {"unused"}
-    assert "needs `units`" in verdict.nodes["bad"].problems[0]
+    assert "needs `units`" in verdict.nodes["bad"].problems[0].message
 
 
 def test_an_input_may_be_its_own_target_when_the_head_reconstructs():

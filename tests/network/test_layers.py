@@ -108,7 +108,7 @@ def test_a_penalty_has_the_strength_that_was_given():
 )
 def test_a_layer_that_cannot_take_its_input_says_why(node, words):
     drawn = project(shaped("flat", 5), shaped("steps", 6, 4), shaped("wide", 6, 7), node)
-    [message] = check_project(drawn).nodes["it"].problems
+    [message] = (problem.message for problem in check_project(drawn).nodes["it"].problems)
     assert words in message
 
 
