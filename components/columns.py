@@ -9,9 +9,8 @@ import streamlit as st
 
 from components.desk import Desk
 from components.fields import or_none
-from components.tables import picture_url
 from components.text import aside
-from graphbuilder.data.images import is_picture
+from graphbuilder.data.images import is_picture, picture_url
 from graphbuilder.data.overview import distribution, examples
 from graphbuilder.data.spoilers import Spoiler, spoilers
 from graphbuilder.data.table import Column, Table

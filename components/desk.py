@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, get_args
 
 import streamlit as st
@@ -37,6 +38,8 @@ class Desk:
         self.news: str | None = None
         """Shown for a moment. It is read as Markdown, so it holds none of the user's words."""
         self.wants_training = False
+        self.run: Path | None = None
+        """The run that is shown, if not the latest."""
         self.targets: list[str] | None = None
         self.leaves_out: dict[str, bool] = {}
         """What the user has told the starter: its targets, and where to overrule it."""

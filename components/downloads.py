@@ -1,5 +1,6 @@
 """The files that a user takes away."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -8,6 +9,7 @@ from components.services import workers
 from graphbuilder.project.files import project_json
 from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import portable
+from graphbuilder.results.report import report_html
 from graphbuilder.training.run import Run
 from graphbuilder.workers import SCRIPT_DATA
 
@@ -19,6 +21,15 @@ def run_downloads(run: Run) -> None:
     file_download(model.name, model, "Predicts from your raw columns, in plain Keras.", main=True)
     file_download(network.name, network, "The graph as drawn, compiled. It takes encoded inputs.")
     project_download(run.project)
+    with st.popover("Report", icon=":material/description:"):
+        help = "Adds the rows that it got most wrong, and a dot for each prediction."
+        with_rows = st.checkbox("With some of my rows", help=help)
+        purpose = "The diagram, settings, curves and scores, in one file that opens offline."
+        report = partial(report_html, run, with_rows)
+        name = "report.html"
+        st.download_button(
+            name, report, name, "text/html", help=purpose, on_click="ignore", icon=ICON
+        )
     with st.popover("More"):
         for file, purpose in (
             (run.report_file, "The scores, and the classes in the order of their probabilities."),

@@ -84,6 +84,8 @@ def _act(desk: Desk, cards: Cards, gesture: wire.Gesture) -> None:
 def _command(desk: Desk, kind: str) -> None:
     if kind in ("copy", "cut") and desk.selection:
         services.clipboard().held = copies.clip(desk.project, desk.selection)
+        if copies.parted(desk.project, desk.selection):
+            desk.news = "Once pasted, it will have weights of its own, and no longer share them."
     if kind in ON_SELECTION and desk.selection:
         desk.apply(lambda project: ON_SELECTION[kind](project, desk.selection))
     elif kind == "tidy":
@@ -123,7 +125,8 @@ def _on_typed(desk: Desk, gesture: wire.Typed) -> None:
     if not names:
         return
     if gesture["kind"] == "repeat":
-        desk.apply(partial(copies.repeat, names=names, times=whole_number(text) or 1))
+        times = whole_number(text)
+        desk.apply(partial(copies.repeat, names=names, times=1 if times is None else times))
     elif gesture["kind"] == "head":
         end, table = (outlets(Graph(desk.project), names) or names)[-1], desk.table()
         desk.apply(partial(aim_at, name=end, target=(text,) if table else (), table=table))
@@ -136,7 +139,7 @@ def _on_typed(desk: Desk, gesture: wire.Typed) -> None:
 def _on_problem(desk: Desk, gesture: wire.OnProblem) -> None:
     # A remedy fits only the project that was checked, and a second click must not apply it again.
     if (verdict := desk.verdict.wait_for(desk.project)) is None:
-        return
+        raise GraphbuilderError("Keras has not checked this drawing yet. Try again in a moment.")
     problems = [problem for facts in verdict.nodes.values() for problem in facts.problems]
     if meant := gesture["problem"]:
         problems = [p for p in problems if (p.node, p.message) == (meant["node"], meant["message"])]

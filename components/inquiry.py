@@ -14,6 +14,7 @@ from graphbuilder.project.schema import Project
 from graphbuilder.workers import failure
 
 Answer = TypeVar("Answer")
+LONGEST_WAIT_SECONDS = 3
 PATIENCE_SECONDS = 0.06
 """How long a page holds back an edit, in the hope of showing its answer with it."""
 
@@ -46,11 +47,11 @@ class Inquiry(Generic[Answer]):
                 _rerun_when_done(awaited)
 
     def wait_for(self, project: Project) -> Answer | None:
+        """The answer about just this project, or None if it is long in coming."""
         with self._lock:
-            self._catch_up(unplaced(project), None)
-        return self.answer
+            return None if self._catch_up(unplaced(project), LONGEST_WAIT_SECONDS) else self.answer
 
-    def _catch_up(self, project: Project, patience: float | None) -> Future[Answer] | None:
+    def _catch_up(self, project: Project, patience: float) -> Future[Answer] | None:
         # An upload can supply a missing file and leave the project as it was.
         question = (project, [Path(stored.file).exists() for stored in project.files.values()])
         while self._pending or self._answered != question:

@@ -72,7 +72,9 @@ def _project_row(key: str) -> None:
 
 def _actions(key: str, project: Project) -> None:
     def rename(name: str) -> None:
-        _attempt(lambda: services.editor(key).apply(partial(rename_project, name=name)))
+        edit, desk = partial(rename_project, name=name), st.session_state.get("desk")
+        apply = partial(services.editor(key).apply, edit)
+        _attempt(partial(desk.change, apply) if desk and desk.key == key else apply)
 
     field(st.text_input, "Project name", f"{key}/listed-name", project.name, rename)
     with st.container(horizontal=True, gap="xsmall"):
@@ -98,7 +100,9 @@ def _deleted_row(key: str) -> None:
 def _purge(key: str) -> None:
     if any(Run(folder).status.active for folder in workspace().runs(key)):
         raise GraphbuilderError("That project is still training. Restore it, and stop its run.")
-    workspace().purge(key)
+    services.editors.pop(key, None)
+    others = list(services.editors.values())
+    workspace().purge(key, [version for e in others for version in (*e.past, *e.future)])
 
 
 def _name(key: str) -> str:

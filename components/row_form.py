@@ -9,8 +9,8 @@ import streamlit as st
 from components import fields
 from components.downloads import ICON, file_download
 from components.services import workers
-from components.tables import picture_url
 from components.text import aside, heading, notice, notices
+from graphbuilder.data.images import picture_url
 from graphbuilder.training.answers import ARRAYS_FILE, Answer, Question, Trial, Upload
 from graphbuilder.training.run import Run
 from graphbuilder.workers import failure

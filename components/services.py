@@ -7,8 +7,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
 
-import streamlit as st
-
 from graphbuilder.project.editor import Editor
 from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import Workspace
@@ -39,10 +37,12 @@ def clipboard() -> Clipboard:
     return Clipboard()
 
 
-@st.cache_resource(show_spinner=False)
+editors: dict[str, Editor] = {}
+
+
 def editor(key: str) -> Editor:
     """One for each project, so that two tabs edit the same value and undo outlives a reload."""
-    return workspace().edit(key)
+    return editors.get(key) or editors.setdefault(key, workspace().edit(key))
 
 
 @asynccontextmanager

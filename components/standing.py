@@ -1,12 +1,15 @@
 """One line on how the project stands: its size, or what is in the way of training."""
 
+import streamlit as st
+
 from components.desk import Desk
 from components.text import heading
 from graphbuilder.errors import counted
 
 
 def standing(desk: Desk) -> None:
-    heading(desk.project.name, _state(desk))
+    with st.container(key="standing"):
+        heading(desk.project.name, _state(desk))
 
 
 def _state(desk: Desk) -> str:

@@ -4,19 +4,24 @@ Streamlit reads Markdown in labels and alerts, and would fetch an image that a c
 for. So such words never go there. They come through here, as escaped HTML.
 """
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from html import escape
 from typing import Literal
 
 import streamlit as st
 
+from graphbuilder.errors import GraphbuilderError
+from graphbuilder.results.markup import marked_up
+
 Tone = Literal["problem", "warning", "hint"]
 
 
-def marked_up(sentence: str) -> str:
-    """A message as HTML, with the names in `backticks` set as code."""
-    return re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(sentence))
+def literal(label: str) -> str:
+    """For a widget: a label of ours, whose `names` Markdown then leaves as they are."""
+    start, _, rest = label.partition("`")
+    name, _, end = rest.rpartition("`")
+    return f"{start}`{' '.join(name.replace('`', ' ').split())}`{end}" if rest else label
 
 
 def notice(sentence: str, tone: Tone) -> None:
@@ -27,6 +32,14 @@ def notice(sentence: str, tone: Tone) -> None:
 def notices(sentences: Iterable[str], tone: Tone) -> None:
     for sentence in sentences:
         notice(sentence, tone)
+
+
+@contextmanager
+def reporting_faults() -> Iterator[None]:
+    try:
+        yield
+    except GraphbuilderError as error:
+        notice(str(error), "problem")
 
 
 def aside(sentence: str) -> None:

@@ -115,6 +115,7 @@ def start_training(desk: Desk) -> None:
         pin = pinning_split(desk.project, desk.table())
         desk.change(partial(desk.editor.apply, pin, undoable=False))
         services.workers().train(services.workspace(), desk.key, desk.project)
+        desk.run = None
     except GraphbuilderError as error:
         desk.refusal = str(error)
         st.rerun()

@@ -7,29 +7,22 @@ import json
 import shlex
 import signal
 import sys
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
-from rich.table import Column, Table
 
-from graphbuilder import verbs
+from graphbuilder import terminal, verbs
 from graphbuilder.data.doubts import DoubtError
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.verdict import ProblemsError, starts_told
 from graphbuilder.project.files import load_project
-from graphbuilder.training.headlines import headlines, unlabelled_told
-from graphbuilder.training.status import Status
-
-if TYPE_CHECKING:
-    from graphbuilder.training.run import Run
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A project's JSON file.")]
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
 DataFile = Annotated[Path, typer.Argument(metavar="FILE", help="A table, or a zip of images.")]
 OtherData = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Use this in place of the project's data file.")
@@ -83,7 +76,7 @@ def inspect(
         return
     columns = found["columns"]
     print(f"{counted(found['rows'], 'row')}, {counted(len(columns), 'column')}\n")
-    _print_table(
+    terminal.print_table(
         ["column", "kind", "missing", "distinct", "examples"],
         (
             [c["name"], c["kind"], c["missing"], c["distinct"], ", ".join(c["examples"])]
@@ -130,7 +123,7 @@ def check(project: ProjectFile, data: OtherData = None, as_json: AsJson = False)
         answer = {"problems": problems, "parameters": verdict.parameters, "shapes": verdict.shapes}
         print(json.dumps(answer, indent=2))
     else:
-        _print_table(
+        terminal.print_table(
             ["node", "shape", "parameters", "state"],
             ([n, f.shape or "", f.parameters or "", f.state] for n, f in verdict.nodes.items()),
         )
@@ -148,39 +141,58 @@ def train(
     data: OtherData = None,
 ) -> None:
     """Train a project. Ctrl+C stops it, and keeps the best epoch so far."""
-    columns = BarColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
-        task = bar.add_task("Getting ready", total=1)
-        interrupt = signal.getsignal(signal.SIGINT)
+    terminal.print_outcome(terminal.watched(partial(verbs.train, project, data, out=out)))
 
-        def watch(run: Run, status: Status) -> None:
-            signal.signal(signal.SIGINT, lambda *_: run.stop())
-            sentence = status.sentence(run.project.training)
-            bar.update(task, completed=status.done, description=sentence)
 
-        try:
-            run = verbs.train(project, data, out=out, watch=watch)
-        finally:
-            signal.signal(signal.SIGINT, interrupt)
-            bar.remove_task(task)
-    print(
-        *starts_told(run.starts), *unlabelled_told(run.report), f"{run.status.message}\n", sep="\n"
-    )
-    _print_table(
-        ["head", "metric", "test", "baseline"],
-        (
-            [h.head, h.metric.label, h.written(h.score), h.written(h.baseline)]
-            for h in headlines(run.report)
-        ),
-    )
-    if run.report["synthetic"]:
-        print("The data was synthetic, made from the graph.")
-    print(f"The model is {run.model_file}")
+@commands.command()
+def resume(
+    run: RunFolder,
+    epochs: Annotated[int | None, typer.Option(metavar="N", min=1, help="How many in all.")] = None,
+) -> None:
+    """Go on with a run from its last checkpoint, in place."""
+    terminal.print_outcome(terminal.watched(partial(verbs.resume, run, epochs=epochs)))
+
+
+@commands.command()
+def evaluate(
+    run: RunFolder,
+    file: DataFile,
+    sheet: SheetName = None,
+    read_as: ReadAs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a run on a labelled file."""
+    found = verbs.evaluate(run, file, sheet=sheet, read_as=_answers(read_as))
+    if as_json:
+        print(json.dumps(found, indent=2))
+    else:
+        terminal.print_evaluation(found)
+
+
+@commands.command()
+def embedding(
+    run: RunFolder,
+    node: Annotated[str, typer.Argument(metavar="NODE", help="An Embedding's name.")],
+    out: Annotated[Path, typer.Option(metavar="CSV", help="A new file.")],
+    flip: Annotated[bool, typer.Option("--flip", help="Rank from the lowest value.")] = False,
+) -> None:
+    """Write what an Embedding learned for each name."""
+    print(f"Wrote {counted(len(verbs.embedding(run, node, flip=flip, out=out)), 'name')} to {out}")
+
+
+@commands.command()
+def report(
+    run: RunFolder,
+    out: Annotated[Path, typer.Option(metavar="HTML", help="A new file.")],
+    rows: Annotated[bool, typer.Option("--rows", help="Show the rows it got most wrong.")] = False,
+) -> None:
+    """Write a run's diagram, settings, curves and scores as one HTML file."""
+    print(f"Wrote {verbs.report(run, out=out, rows=rows)}")
 
 
 @commands.command()
 def predict(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
+    run: RunFolder,
     file: DataFile,
     out: Annotated[Path, typer.Option(metavar="CSV", help="Where to write the predictions.")],
     sheet: SheetName = None,
@@ -234,14 +246,6 @@ def _answers(pairs: list[str] | None) -> dict[str, str]:
             "give COLUMN=HOW, such as 'sold=day first'", param_hint="--read-as"
         )
     return dict(pair.rpartition("=")[::2] for pair in pairs or ())
-
-
-def _print_table(names: list[str], rows: Iterable[list[object]]) -> None:
-    table = Table(*(Column(name, overflow="fold") for name in names), box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row))
-    if table.rows:
-        Console(markup=False, emoji=False, highlight=False).print(table, "")
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from math import floor, isfinite, log10
 
 
 class GraphbuilderError(Exception):
@@ -40,3 +41,9 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     if not choices:
         return "There is none to choose from."
     return f"Choose {listed(choices, 'or', most=12)}."
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    if not isfinite(value) or 0 < abs(value) < 1e-4 or abs(value) >= 1e15:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:,.{max(0, digits - 1 - floor(log10(abs(value) or 1)))}f}"

@@ -143,9 +143,8 @@ def predict(
     load_keras()
     from graphbuilder.data.export import write_csv
     from graphbuilder.training.prediction import predict_rows, require_replaceable
-    from graphbuilder.training.run import Run
 
-    run, source = run if isinstance(run, Run) else Run(Path(run)), _source(data)
+    run, source = _run(run), _source(data)
     if out is not None:
         if isinstance(source, Path) and source.resolve() == Path(out).resolve():
             raise GraphbuilderError(
@@ -157,6 +156,67 @@ def predict(
     if out is not None:
         write_csv(rows, Path(out))
     return rows
+
+
+def evaluate(
+    run: Run | File, data: File | pd.DataFrame, *, sheet: str | None = None, read_as: Answers = None
+) -> dict[str, Any]:
+    """Under `heads`, each head's figures on these labelled rows. `notes` says what was noticed."""
+    load_keras()
+    from graphbuilder.results.evaluating import evaluate_rows
+
+    choices = Choices(sheet=sheet).reading_as(read_as or {})
+    heads, notes = evaluate_rows(_run(run), _source(data), choices)
+    return {"heads": {name: found.flat() for name, found in heads.items()}, "notes": notes}
+
+
+def embedding(
+    run: Run | File, node: str, *, flip: bool = False, out: File | None = None
+) -> pd.DataFrame:
+    """What an Embedding learned for each name. With `out`, it is written as CSV too.
+
+    One dimension is ranked from the highest value down, or with `flip` from the lowest.
+    """
+    if out is not None:
+        _require_new(Path(out))
+    load_keras()
+    from graphbuilder.data.export import write_csv
+    from graphbuilder.results.embeddings import embedding_table
+    from graphbuilder.results.neighbours import ranked
+
+    table = ranked(embedding_table(_run(run), node), flip)
+    if out is not None:
+        write_csv(table, Path(out))
+    return table
+
+
+def resume(
+    run: Run | File,
+    *,
+    epochs: int | None = None,
+    watch: Callable[[Run, Status], None] | None = None,
+) -> Run:
+    """Go on from a run's last checkpoint, in place, up to `epochs` in all."""
+    load_keras()
+    from graphbuilder.training.continuing import resume_run
+
+    resume_run(run := _run(run), epochs, watch)
+    return run
+
+
+def report(run: Run | File, *, out: File, rows: bool = False) -> Path:
+    """Write a run as one HTML file. Only with `rows` does it show any of the user's rows."""
+    from graphbuilder.results.report import report_html
+
+    _require_new(Path(out))
+    write_text(Path(out), report_html(_run(run), rows))
+    return Path(out)
+
+
+def _run(run: Run | File) -> Run:
+    from graphbuilder.training.run import Run
+
+    return run if isinstance(run, Run) else Run(Path(run))
 
 
 def code(project: AnyProject, data: File | pd.DataFrame | None = None, *, out: File) -> Path:

@@ -12,9 +12,10 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
@@ -28,11 +29,22 @@ from graphbuilder.project.workspace import STARTING_WEIGHTS, Workspace, bare
 from graphbuilder.training.answers import Predictions, Trial, Upload
 from graphbuilder.training.status import Status
 
+if TYPE_CHECKING:
+    from graphbuilder.training.run import Run
+
 Answer = TypeVar("Answer")
 SCRIPT_DATA = "model_data.npz"
 SHOWN_ROWS = 1000
 NICENESS = 5
 """Any more, and a run would starve beside another busy program."""
+STUDIES = {
+    "importances": "results.importance",
+    "embedding_table": "results.embeddings",
+    "values_at": "results.probing",
+    "copies": "results.probing",
+    "set_threshold": "training.continuing",
+}
+"""Functions of a run, by name and module, which the app's process could not import."""
 CRASHED = "The process that holds TensorFlow ended without a word, perhaps for lack of memory."
 
 
@@ -102,14 +114,30 @@ class Workers:
         """Queue a run of this project, and return its folder."""
         from graphbuilder.training.run import Run
 
-        run = Run.create(workspace.new_run(key), project)
+        return self._queue(Run.create(workspace.new_run(key), project), _train, workspace)
 
+    def go_on(self, workspace: Workspace, key: str, run: "Run", epochs: int) -> Path:
+        """Queue more epochs. A run that ended by itself stays as it is, and its copy goes on."""
+        from graphbuilder.training.run import Run
+
+        is_done = run.status.state == "finished"
+        if is_done:
+            earlier, run = run, Run(workspace.copy_run(key, run.folder))
+            run.rename(f"run {earlier.folder.name}, continued")
+        run.announce(Status(state="queued"))
+        return self._queue(run, _go_on, workspace, epochs, is_done)
+
+    def _queue(self, run: "Run", work: Callable[..., None], *arguments: Any) -> Path:
         def note_failure(job: Future[None]) -> None:
             if not job.cancelled() and (error := job.exception()):
                 run.fail(failure(error))
 
-        self._long.submit(_train, workspace, run.folder).add_done_callback(note_failure)
+        self._long.submit(work, run.folder, *arguments).add_done_callback(note_failure)
         return run.folder
+
+    def study(self, question: str, run: Path, *arguments: Any) -> Future[Any]:
+        """Call one of `STUDIES` on a run."""
+        return self._quick.submit(_study, question, run, *arguments)
 
     def close(self) -> None:
         self._quick.close()
@@ -202,7 +230,24 @@ def _on_disk(upload: Upload) -> Iterator[Path]:
         yield file
 
 
-def _train(workspace: Workspace, folder: Path) -> None:
+def _study(question: str, folder: Path, *arguments: Any) -> Any:
+    load_keras()
+    from graphbuilder.training.run import Run
+
+    module = import_module(f"graphbuilder.{STUDIES[question]}")
+    return getattr(module, question)(Run(folder), *arguments)
+
+
+def _go_on(folder: Path, workspace: Workspace, epochs: int, is_done: bool) -> None:
+    load_keras()
+    from graphbuilder.training.continuing import go_on
+    from graphbuilder.training.run import Run
+
+    go_on(run := Run(folder), epochs, is_done)
+    workspace.keep_once(run.table_file)
+
+
+def _train(folder: Path, workspace: Workspace) -> None:
     load_keras()
     from graphbuilder.network.planning import make_plan
     from graphbuilder.training.run import Run

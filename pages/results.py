@@ -1,19 +1,26 @@
 """A run as it trains, and what came of it."""
 
+from functools import partial
+
 import streamlit as st
 
+from components.comparing import comparison
 from components.desk import go_to, open_desk
 from components.downloads import run_downloads
-from components.portrait import diagram
-from components.results import heads, live, outcome, pick_run
-from components.text import aside, heading, notice
+from components.errors import errors
+from components.learned import learned
+from components.results import diagnoses, go_on_button, heads, live, overview, pick_run
+from components.run_form import run_form
+from components.text import heading, notice, reporting_faults
 
 desk = open_desk()
 
-with st.container(key="reading"):
+with st.container(key="reading"), reporting_faults():
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(desk.project.name)
         run = pick_run(desk)
+        if run and not run.status.active:
+            run_form(desk, run)
         st.page_link("pages/build.py", label="Back to the canvas", icon=":material/account_tree:")
 
     if run is None:
@@ -22,6 +29,9 @@ with st.container(key="reading"):
         live(run)
     elif status.state == "failed":
         notice(status.message, "problem")
+        diagnoses(desk, run)
+        if status.ending is None and run.split_file.exists():
+            go_on_button(desk, run, run.project.training.epochs, "Resume")
         if not run.history.empty:
             heads(run, [], None)
     else:
@@ -30,7 +40,14 @@ with st.container(key="reading"):
             st.space("stretch")
             if st.button("Predict new rows", icon=":material/online_prediction:"):
                 go_to("predict", desk.key)
-        aside(status.message)
-        outcome(run)
-        with st.expander("The diagram of this model"):
-            diagram(run.diagram_file.read_text(encoding="utf-8"))
+        views = {
+            "Overview": partial(overview, desk, run),
+            "Where it is wrong": partial(errors, desk, run),
+            "What it learned": partial(learned, run),
+            "Compare runs": partial(comparison, desk),
+        }
+        tabs = st.tabs(list(views), key="results", on_change="rerun")
+        for tab, view in zip(tabs, views.values(), strict=True):
+            if tab.open:
+                with tab:
+                    view()

@@ -9,6 +9,7 @@ import pytest
 
 import graphbuilder
 from graphbuilder.presets import FOLDER, all_presets, find_preset
+from graphbuilder.results.diagnoses import diagnose
 
 PRESETS = all_presets()
 each_preset = pytest.mark.parametrize("name", PRESETS)
@@ -63,7 +64,9 @@ def test_a_preset_makes_the_same_files_on_another_day(name, tmp_path, monkeypatc
 
 @each_preset
 def test_every_head_of_a_preset_errs_a_tenth_less_than_its_baseline(name, tmp_path, train):
-    heads = train(graphbuilder.presets(name, out=tmp_path)).report["heads"]
+    run = train(graphbuilder.presets(name, out=tmp_path))
+    assert diagnose(run) == []
+    heads = run.report["heads"]
     assert heads.keys() == {head.node for head in PRESETS[name].project.heads}
     for head, scores in heads.items():
         assert error(scores["test"]) <= 0.9 * error(scores["baseline"]), head

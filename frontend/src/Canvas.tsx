@@ -81,7 +81,10 @@ export function Canvas({ sketch, pending, send }: Props) {
   const holdFocus = () => frame.current?.focus({ preventScroll: true });
   const rename = () => run(commands.rename);
   const palette = useStable<PaletteActions>({
-    pick: (entry, words) => send({ kind: "add", entry: entry.key, words, ...landing }),
+    pick(entry, words) {
+      send({ kind: "add", entry: entry.key, words, ...landing });
+      holdFocus();
+    },
     drag: drops.dragEntry,
     drop: drops.dropEntry,
   });
@@ -92,6 +95,11 @@ export function Canvas({ sketch, pending, send }: Props) {
     onNodeDragStop: drops.dropCard,
     onConnectEnd: drops.dropWire,
     onReconnectStart: drops.liftStart,
+    // React Flow leaves a wider selection as it is, for the sake of a drag.
+    onNodeClick: ({ shiftKey, ctrlKey, metaKey }: MouseEvent, { id }: FlowNode) => {
+      const isWider = (sketch.selection?.length ?? 2) > 1;
+      if (isWider && !(shiftKey || ctrlKey || metaKey)) send({ kind: "select", cards: [id] });
+    },
     onNodeMouseEnter: (_: MouseEvent, { data }: FlowNode) =>
       data.shared.length > 0 && setHovered(data.shared),
     onNodeMouseLeave: () => hovered.length > 0 && setHovered([]),

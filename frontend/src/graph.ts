@@ -50,7 +50,10 @@ export function wiresOf(cards: DrawnCard[]): FlowWire[] {
   return cards.flatMap(({ id: target, name, inputs, flows }) =>
     inputs.flatMap((source, index): FlowWire[] => {
       if (!names.has(source)) return [];
-      const data = { wire: { source, target, index }, flow: flows[index] ?? "" };
+      const data = {
+        wire: { source, target, index },
+        flow: (inputs.indexOf(source) === index && flows[index]) || "",
+      };
       const ariaLabel = `Wire from ${names.get(source)} to ${name}`;
       const ends = { source, target, targetHandle: String(index) };
       return [{ id: JSON.stringify(data.wire), type: "wire", ...ends, ariaLabel, data }];

@@ -64,7 +64,9 @@ export function useCommands(parts: Parts) {
 
   function inspect(framesLeft = 120) {
     const isAnswered = frame.current?.dataset.pending === "0";
-    const field = isAnswered ? document.querySelector<HTMLInputElement>(INSPECTOR_FIELD) : null;
+    // The first field is the name, which has a key of its own.
+    const [name, setting] = document.querySelectorAll<HTMLInputElement>(INSPECTOR_FIELD);
+    const field = isAnswered ? (setting ?? name) : undefined;
     if (field) field.select();
     else if (framesLeft > 0) requestAnimationFrame(() => inspect(framesLeft - 1));
     field?.focus();

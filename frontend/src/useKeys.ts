@@ -11,6 +11,8 @@ const ARROWS: Record<Direction, [number, number]> = {
 };
 const FIELDS = "input, textarea, dialog, [role=dialog], [role=listbox]";
 const CONTROLS = "button, a, summary";
+const PRESSING = /^(Enter|Space)$/;
+const USING = /^(Enter|Space|Delete|Backspace|(Shift\+)?Arrow\w+)$/;
 const IN_FORMS: (Command | undefined)[] = ["undo", "redo", "train"];
 
 type Handlers = { commands: Commands; send: Send; find: (letter: string) => void };
@@ -34,8 +36,7 @@ export function useKeys(frame: RefObject<HTMLElement | null>, { commands, send, 
       return;
     }
     if (field && (isOurs || isTyping.current || !IN_FORMS.includes(command))) return;
-    if (control && (isOurs ? keys === "Enter" || keys === "Space" : !keys.startsWith("Mod+")))
-      return;
+    if (control && (isOurs ? PRESSING : USING).test(keys)) return;
     if (command === "copy" && !isOurs && getSelection()?.toString()) return;
 
     const action = command ? commands[command] : (arrow(keys, send) ?? letter(keys, find));

@@ -1,6 +1,7 @@
 """Writing rows for a spreadsheet."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -29,6 +30,13 @@ def write_csv(rows: pd.DataFrame, path: Path, like: str | None = None) -> None:
         safe.to_csv(
             draft, sep=separator, decimal=decimal, index=False, encoding=encoding, compression=None
         )
+
+
+def csv_bytes(rows: pd.DataFrame) -> bytes:
+    """For a download."""
+    with TemporaryDirectory() as folder:
+        write_csv(rows, file := Path(folder, "rows.csv"), like=",")
+        return file.read_bytes()
 
 
 def _inert(cells: "pd.Series[str]") -> "pd.Series[str]":

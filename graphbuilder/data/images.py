@@ -1,5 +1,6 @@
 """Image files become one array of bytes, with every image at the same size."""
 
+import base64
 import io
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -82,3 +83,12 @@ def _pixels(image: Image.Image, shape: Shape) -> Array:
 def is_picture(values: Array) -> bool:
     """Whether one row's array can be shown as it is."""
     return values.dtype == np.uint8 and values.ndim > 1 and values.shape[2:] in ((), (1,), (3,))
+
+
+def picture_url(values: Array) -> str:
+    """A thumbnail, to put into a page. Values other than bytes run from 0 to 1."""
+    pixels = values if values.dtype == np.uint8 else (values.clip(0, 1) * 255).astype("uint8")
+    image = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    image.save(file := io.BytesIO(), "PNG")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

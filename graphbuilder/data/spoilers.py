@@ -69,7 +69,7 @@ def _copy(column: Column, targets: list[Column]) -> Spoiler | None:
     for target in targets:
         if target.kind == "array" or column.kind == "text":
             continue
-        if (likeness := _likeness(column, target)) >= COPY:
+        if (likeness := likeness_of(column, target)) >= COPY:
             return Spoiler(column.name, f"says the same as `{target.name}`")
         if likeness >= NEAR_COPY:
             reason = (
@@ -79,7 +79,7 @@ def _copy(column: Column, targets: list[Column]) -> Spoiler | None:
     return None
 
 
-def _likeness(column: Column, target: Column) -> float:
+def likeness_of(column: Column, target: Column) -> float:
     """1 where one is the other in other units or words. Just below, where it tells the other."""
     rows = np.flatnonzero(~target.missing)
     rows = rows[:: 1 + len(rows) // JUDGED_ROWS]

@@ -6,6 +6,7 @@ from graphbuilder.editing.arranging import fold
 from graphbuilder.editing.cards import blocks_of
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.edits import change_nodes, free_name
+from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Project
 
 
@@ -16,7 +17,9 @@ def whole_block(project: Project, names: Collection[str]) -> str | None:
 
 
 def group(project: Project, names: Collection[str]) -> Project:
-    """Blocks do not nest, so these nodes leave those that they were in."""
+    """With the nodes between them. Blocks do not nest, so they leave those that they were in."""
+    graph = Graph(project)
+    names = graph.downstream(names) & graph.upstream(names)
     if whole_block(project, names):
         return project
     project = fold(project, names, folded=False)

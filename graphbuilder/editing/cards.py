@@ -115,8 +115,10 @@ class Cards:
         """The nodes of these cards and blocks. Those that are gone are left out."""
         found: list[str] = []
         for card in ids:
-            nodes = [self.graph.nodes[card]] if card in self.of else None
-            found += [node.id for node in nodes or self.blocks.get(card.removeprefix(BLOCK), [])]
+            if card in self.of:
+                found.append(card)
+            elif card.startswith(BLOCK):
+                found += [node.id for node in self.blocks.get(card.removeprefix(BLOCK), [])]
         return list(dict.fromkeys(found))
 
     def sources(self, card: str) -> list[str]:

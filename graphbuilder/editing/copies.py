@@ -9,7 +9,7 @@ from graphbuilder.errors import GraphbuilderError, counted, listed
 from graphbuilder.network.drawing import plug
 from graphbuilder.network.flow import layer_type
 from graphbuilder.network.layers import INPUT
-from graphbuilder.network.splicing import inlets, outlets, places_fed, splice
+from graphbuilder.network.splicing import inlets, outlets, places_fed
 from graphbuilder.project import edits
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import UNWIRED, Position, Project
@@ -28,6 +28,12 @@ def paste(project: Project, clipped: Project, at: Position | None = None) -> Pro
     project, copies = _copy(project, clipped, [node.id for node in clipped.nodes])
     is_placed = copies and all(node.position for node in clipped.nodes)
     return settle(project, list(copies.values()), at) if is_placed else project
+
+
+def parted(project: Project, names: Collection[str]) -> list[str]:
+    """Those that share weights with other nodes, which their copies will not."""
+    graph = Graph(project)
+    return [name for name in names if not set(graph.calls(name)) <= set(names)]
 
 
 def duplicate(project: Project, names: Collection[str]) -> Project:
@@ -51,7 +57,7 @@ def repeat(project: Project, names: Collection[str], times: int) -> Project:
     graph, headless = Graph(project), project.changed(heads=())
     sources, ends = inlets(graph, names), outlets(graph, names)
     if not 1 <= times <= MOST_REPEATS:
-        raise GraphbuilderError(f"A block can be there 1 to {MOST_REPEATS} times, not {times}.")
+        raise GraphbuilderError(f"It can be there 1 to {MOST_REPEATS} times, not {times}.")
     if inputs := [name for name in names if _is_input(graph, name)]:
         raise GraphbuilderError(f"An Input cannot follow another node. Leave {listed(inputs)} out.")
     if len(sources) != 1 or len(ends) != 1:
@@ -62,12 +68,11 @@ def repeat(project: Project, names: Collection[str], times: int) -> Project:
     last = end = ends[0]
     for _ in range(times - 1):
         project, copies = _copy(project, headless, names)
-        project = splice(project, list(copies.values()), [last])
+        [places] = sources.values()
+        project = plug(project, last, [(copies[name], at) for name, at in places])
         project = edits.move_nodes(project, dict.fromkeys(copies.values()))
         last = copies[end]
-    if (head := project.head(end)) and last != end:
-        project = edits.set_head(edits.remove_head(project, end), head.changed(node=last))
-    return plug(project, last, places_fed(graph, [end]))
+    return plug(edits.move_head(project, end, last), last, places_fed(graph, [end]))
 
 
 def _is_input(graph: Graph, name: str) -> bool:

@@ -1,8 +1,10 @@
 """Adding a layer or a block in one line, such as `dense 64 tanh x3`."""
 
+import ast
 import re
 from collections.abc import Sequence
 
+from graphbuilder.data.spoilers import spoilers
 from graphbuilder.data.table import Table
 from graphbuilder.editing.copies import repeat
 from graphbuilder.editing.palette import Entry
@@ -19,7 +21,7 @@ from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Project
 
 TIMES = r"(?:^|\s)[x×](\d{1,6})(?=\s|$)"
-NAME = r"(?:^|\s)name=(\S*)"
+NAME = r"(?:^|\s)name=([^\s\"']*)(?=\s|$)"
 REST = "*"
 
 
@@ -32,13 +34,21 @@ def add_entry(
     table: Table | None = None,
 ) -> Project:
     """Add an entry between `sources` and `places`. `words` set up its first node."""
-    known = len(project.nodes)
+    known, before = len(project.nodes), project
     project = entry.add(project)
-    first = project.nodes[known].id
+    first, layer = project.nodes[known].id, layer_type(Graph(project), project.nodes[known].id)
+    joins = len(project.nodes) == known + 1 and layer and (layer.many or layer.ports[1:])
+    if sources[1:] and not joins and not entry.starts:
+        # What takes one input is added after each source.
+        for source in sources:
+            fed = [(name, at) for name, at in places if before.node(name).inputs[at] == source]
+            before = add_entry(before, entry, words, [source], fed, table)
+        return before
     name, words = _taken(NAME, words)
     times, words = (None, words) if entry.starts else _taken(TIMES, words)
-    layer = layer_type(Graph(project), first)
-    if layer is INPUT and table and words:
+    if layer and words.startswith("("):
+        project = _as_in_keras(project, first, layer, words)
+    elif layer is INPUT and table and words:
         project = _with_columns(project, first, words, table)
     elif layer:
         project = _with_settings(project, first, layer, words)
@@ -72,6 +82,30 @@ def _with_settings(project: Project, name: str, layer: LayerType, text: str) -> 
     return project
 
 
+def _as_in_keras(project: Project, name: str, layer: LayerType, call: str) -> Project:
+    """The arguments of a call, such as `(64, activation="relu")`, on Keras's own defaults."""
+    try:
+        parsed = ast.parse(f"layer{call if call.endswith(')') else f'{call})'}", mode="eval").body
+    except (SyntaxError, ValueError):
+        parsed = None
+    common = [setting.name for setting in layer.settings if not setting.advanced]
+    if not isinstance(parsed, ast.Call) or len(parsed.args) > len(common):
+        raise GraphbuilderError(f"`{call}` cannot be read as the arguments of {layer.name}.")
+    given = dict(zip(common, parsed.args, strict=False)) | {
+        str(k.arg): k.value for k in parsed.keywords
+    }
+    typed = {key: ast.unparse(value).strip("'") for key, value in given.items()}
+    if (activation := layer.setting("activation")) and not activation.required:
+        project = edits.set_param(project, name, "activation", None)
+    for key, text in typed.items():
+        if key != "name":
+            setting = layer.setting(key) or _named(layer, f"{key}={text}")[0]
+            project = edits.set_param(
+                project, name, key, None if text == "None" else setting.read(text)
+            )
+    return edits.rename_node(project, name, typed["name"]) if "name" in typed else project
+
+
 def _named(layer: LayerType, word: str) -> tuple[Setting, str]:
     key, equals, value = word.lower().partition("=")
     if (setting := layer.setting(key)) and (equals or setting.form == "flag"):
@@ -94,6 +128,11 @@ def _with_columns(project: Project, name: str, text: str, table: Table) -> Proje
     words = [text] if text.lower() in spelt else text.split("," if "," in text else None)
     used = {c for node in project.nodes for c in node.columns}
     used |= {c for head in project.heads for c in head.target}
+    used |= (
+        {c for c, spoiler in spoilers(table).items() if spoiler.is_certain}
+        if REST in words
+        else set()
+    )
     columns: list[str] = []
     for word in filter(None, map(str.strip, words)):
         if word == REST:

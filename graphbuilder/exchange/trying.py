@@ -14,12 +14,11 @@ from graphbuilder.data.reading import read_table
 from graphbuilder.data.split import TEST
 from graphbuilder.data.storage import stored_rows
 from graphbuilder.data.table import Array, ColumnReading, date_name, first_spellings, number_name
-from graphbuilder.errors import GraphbuilderError
+from graphbuilder.errors import GraphbuilderError, rounded
 from graphbuilder.exchange.snippet import snippet, snippet_arrays
 from graphbuilder.network.feed import Source
 from graphbuilder.network.heads import AnyTarget, Classes, Reconstruction
 from graphbuilder.training.answers import Answer, Question, Trial, Upload
-from graphbuilder.training.headlines import rounded
 from graphbuilder.training.prediction import head_columns
 from graphbuilder.training.predictor import Predictor, predictor_of
 from graphbuilder.training.run import Run

@@ -77,7 +77,8 @@ class Blanks:
         after = reached([name], self._keeping_width)
         above = self.graph.upstream([name]) - {name}
         for merge in sorted({c for node in after for c in self.graph.consumers[node]}):
-            if self.graph.owner(merge).type == "Add":
+            is_alike = (merge in self.graph.live) == (name in self.graph.live)
+            if is_alike and self.graph.owner(merge).type == "Add":
                 for shortcut in sorted(above.intersection(self.graph.sources[merge])):
                     if shortcut not in self.shapes:
                         raise WaitingError
@@ -136,6 +137,11 @@ class Blanks:
                     remedies.encoding(origin, "ids") if self._holds_names(origin) else None,
                 )
 
+    def _only_looks_up(self, name: str) -> bool:
+        layer = layer_type(self.graph, name)
+        onward = {layer_type(self.graph, r) is EMBEDDING for r in readers(self.graph, name)}
+        return layer is not None and layer.does == "moves" and onward == {True}
+
     def _holds_names(self, name: str) -> bool:
         columns = self.graph.nodes[name].columns
         table = self.dataset.table if self.dataset else None
@@ -151,6 +157,7 @@ class Blanks:
                     (target, at)
                     for target, at in places_fed(self.graph, [name])
                     if layer_type(self.graph, target) is not EMBEDDING
+                    and not self._only_looks_up(target)
                 ]
                 raise MendableError(
                     f"`{name}` gives ids, which `{reader}` would take for amounts. Put an "

@@ -52,7 +52,7 @@ class Source(Value):
     def key(self) -> str:
         return key_of(self.column)
 
-    def tensor(self, column: Column, rows: slice = ALL) -> Tensor:
+    def tensor(self, column: Column, rows: slice | Array = ALL) -> Tensor:
         """The column's rows. A known name in a new spelling gets one that the lookups know."""
         if self.dtype != "string":
             return tf.cast(column.values[rows], self.dtype)
@@ -133,7 +133,9 @@ def string_lookup(vocabulary: list[str], **options: Any) -> keras.layers.StringL
     return keras.layers.StringLookup(vocabulary=vocabulary, oov_token=unknown, **options)
 
 
-def source_tensors(sources: Iterable[Source], table: Table, rows: slice = ALL) -> dict[str, Tensor]:
+def source_tensors(
+    sources: Iterable[Source], table: Table, rows: slice | Array = ALL
+) -> dict[str, Tensor]:
     return {source.key: source.tensor(table[source.column], rows) for source in sources}
 
 

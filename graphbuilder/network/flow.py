@@ -54,11 +54,11 @@ def embeddings_fed(graph: Graph, name: str) -> set[str]:
 
 def activation(graph: Graph, name: str) -> str:
     """The function that a node's values passed through last."""
-    found = {_own_activation(graph, origin) for origin in origins(graph, name, KEEPING)}
+    found = {own_activation(graph, origin) for origin in origins(graph, name, KEEPING)}
     return found.pop() if len(found) == 1 else "linear"
 
 
-def _own_activation(graph: Graph, name: str) -> str:
+def own_activation(graph: Graph, name: str) -> str:
     layer, params = layer_type(graph, name), graph.owner(name).params
     if layer and (setting := layer.setting("activation")):
         stated = params.get("activation") or setting.default
@@ -95,7 +95,7 @@ def can_rescale(graph: Graph, name: str) -> bool:
     """Whether the weights can make this node's values any number of times larger."""
 
     def is_free(node: str) -> bool:
-        layer, ending = layer_type(graph, node), _own_activation(graph, node)
+        layer, ending = layer_type(graph, node), own_activation(graph, node)
         if layer and layer.does == "activates":
             is_open = RANGES[ending][1] == inf and not graph.owner(node).params.get("max_value")
             return is_open and all(can_rescale(graph, source) for source in graph.sources[node])
@@ -114,3 +114,14 @@ def tied_heads(graph: Graph) -> list[list[str]]:
 def makers(graph: Graph, head: str) -> set[str]:
     """The layers whose weights set the size of a head's values."""
     return {graph.owner(name).id for name in origins(graph, head, (*LINEAR, "activates"))}
+
+
+def serves_only(graph: Graph, maker: str, head: str) -> bool:
+    """Whether a node's values go to this head alone, value by value, so it may change to suit."""
+    onward = graph.downstream(graph.calls(maker)) & graph.live
+    between = [layer_type(graph, name) for name in onward - {maker}]
+    passing = ("Activation", "Regularize", "Shape")
+    is_plain = all(layer and layer.family in passing for layer in between)
+    return (
+        is_plain and onward.intersection(graph.heads) == {head} and onward <= graph.upstream([head])
+    )

@@ -49,8 +49,7 @@ class Target(Value):
         return ~np.any(missing, axis=0)
 
     def truth(self, table: Table) -> Array:
-        """Class indices, with 0 where the target is missing."""
-        return np.maximum(np.stack([table[c].labels[0] for c in self.columns], 1), 0, dtype="int32")
+        raise NotImplementedError
 
     def wanted(self, truth: Tensor) -> Tensor:
         return ops.cast(truth, "float32")
@@ -130,6 +129,8 @@ class Classes(Target):
     task: Literal["classes"] = "classes"
     classes: tuple[str, ...]
     """In sorted order, as the file spells them."""
+    names: tuple[str, ...] = ()
+    """The same, as a table's `labels` has them."""
     form: Literal["binary", "one-hot", "sparse"]
     positive: int | None
     threshold: float
@@ -141,6 +142,19 @@ class Classes(Target):
     @property
     def views(self) -> set[View]:
         return {"choices", "ranks"} if self.positive is None else {"choices", "flags", "chances"}
+
+    def truth(self, table: Table) -> Array:
+        """Class indices, with 0 where the target is missing."""
+        codes, names = table[self.columns[0]].labels
+        index = {name: place for place, name in enumerate(self.names)}
+        return np.array([*(index[name] for name in names), 0], "int32")[codes, None]
+
+    def with_classes_of(self, table: Table) -> "Classes":
+        """With the classes that training never saw, after its own."""
+        column = table[self.columns[0]]
+        new = sorted(set(column.labels[1]).difference(self.names))
+        spelt = (column.usual_spelling[name] for name in new)
+        return self.changed(names=(*self.names, *new), classes=(*self.classes, *spelt))
 
     def row_weights(self, truth: Tensor) -> Tensor | None:
         return ops.take(np.array(self.weights, "float32"), truth[:, 0]) if self.weights else None
@@ -208,6 +222,9 @@ class Labels(Target):
     @property
     def views(self) -> set[View]:
         return {"choices", "flags", "chances"}
+
+    def truth(self, table: Table) -> Array:
+        return np.hstack([label.with_classes_of(table).truth(table) for label in self.labels])
 
     def wanted(self, truth: Tensor) -> Tensor:
         positives = np.array([label.positive for label in self.labels], "int32")

@@ -1,5 +1,6 @@
 """A project that passed its checks, with all that it learned from the data, ready to build."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -10,7 +11,7 @@ from graphbuilder.data.dataset import Dataset
 from graphbuilder.network.calls import Arguments
 from graphbuilder.network.compiling import loss_call, metric_calls, optimizer_call
 from graphbuilder.network.encodings import Encoding
-from graphbuilder.network.feed import Source
+from graphbuilder.network.feed import Feed, Source, Tensor
 from graphbuilder.network.heads import AnyTarget
 from graphbuilder.network.verdict import Start
 from graphbuilder.network.wiring import Wiring
@@ -27,6 +28,11 @@ class Fitted(Value):
     targets: dict[str, AnyTarget]
     rows_at_once: int
     """How many rows one forward pass may take, and still be brief and modest in memory."""
+
+    def encoded(self, columns: dict[str, Tensor]) -> dict[str, Tensor]:
+        """What each Input gives for these source columns."""
+        feed = Feed(self.sources, self.derived, columns)
+        return {name: e.widen(e.compact(feed)) for name, e in self.encodings.items()}
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,14 @@ class Plan:
     def build(self) -> keras.Model:
         """The network, with fresh weights, not yet compiled."""
         return build_network(Graph(self.project), self.arguments, self.project.training.seed)
+
+    def probe(self, network: keras.Model, names: Iterable[str]) -> keras.Model:
+        """A model on the layers of `network`, whose outputs are these nodes."""
+        wiring = Wiring(Graph(self.project))
+        wiring.layers = {layer.name: layer for layer in network.layers}
+        for name, values in self.arguments.items():
+            wiring.add(name, values)
+        return wiring.model(list(names))
 
     def loss(self, head: str, **options: Any) -> keras.Loss:
         return loss_call(self.heads[head], self.fitted.targets[head], **options).made()

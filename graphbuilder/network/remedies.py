@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from graphbuilder.errors import nearest
 from graphbuilder.network import aiming
 from graphbuilder.network.drawing import Place, add_layer
-from graphbuilder.network.flow import KEEPING, layer_type, origins
+from graphbuilder.network.flow import KEEPING, activation, layer_type, origins, serves_only
 from graphbuilder.network.layers import LAYERS
 from graphbuilder.network.splicing import insert_layer, splice
 from graphbuilder.network.verdict import Remedy
@@ -40,17 +40,25 @@ def ending(name: str, wanted: str) -> Remedy:
 
 
 def _end_in(project: Project, name: str, wanted: str) -> Project:
+    """Where the activation in place serves other nodes too, the head gets a layer of its own."""
     graph = Graph(project)
-    for origin in origins(graph, name, KEEPING):
-        layer = layer_type(graph, origin)
-        if layer and layer.setting("activation"):
-            project = edits.set_param(project, origin, "activation", wanted)
-        elif layer and layer.ending:
-            plain = {"type": "Activation", "params": {"activation": wanted}}
-            project = edits.change_node(project, graph.owner(origin).id, **plain)
-        elif wanted != "linear":
-            return _append(project, name, "Activation", {"activation": wanted})
-    return project
+    origin, *others = sorted(origins(graph, name, KEEPING)) or [name]
+    layer = layer_type(graph, origin)
+    is_own = not others and (origin == name or serves_only(graph, origin, name))
+    if is_own and layer and (layer.ending or layer.setting("activation")):
+        return set_activation(project, origin, wanted)
+    if activation(graph, name) == "linear":
+        return _append(project, name, "Activation", {"activation": wanted})
+    units = None if project.data else aiming.SYNTHETIC_CLASSES if wanted == "softmax" else 1
+    return _append(project, name, "Dense", {"units": units, "activation": wanted})
+
+
+def set_activation(project: Project, name: str, wanted: str) -> Project:
+    graph = Graph(project)
+    if (layer := layer_type(graph, project.node(name).id)) and layer.ending:
+        plain = {"type": "Activation", "params": {"activation": wanted}}
+        return edits.change_node(project, graph.owner(name).id, **plain)
+    return edits.set_param(project, name, "activation", wanted)
 
 
 def inserting(kind: str, places: Sequence[Place], **params: JsonValue) -> Remedy:
@@ -68,7 +76,7 @@ def _append(project: Project, name: str, kind: str, params: dict[str, JsonValue]
     project = splice(add_layer(project, new, kind, **params), [new], [name])
     if head is None:
         return project
-    project = edits.set_head(edits.remove_head(project, name), head.changed(node=new))
+    project = edits.move_head(project, name, new)
     return edits.rename_node(project, new, aiming.name_for(project, new, head.target))
 
 

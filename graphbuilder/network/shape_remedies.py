@@ -8,7 +8,7 @@ from math import prod
 from graphbuilder.errors import counted
 from graphbuilder.network import remedies
 from graphbuilder.network.drawing import Place
-from graphbuilder.network.flow import layer_type
+from graphbuilder.network.flow import layer_type, serves_only
 from graphbuilder.network.layers import DENSE
 from graphbuilder.network.verdict import Remedy, Shape
 from graphbuilder.project.edits import set_param
@@ -47,7 +47,8 @@ class ShapeRemedies:
             return self._flattening([(first, 0)]) if first else None
         if found[:-1] != wanted[:-1] or found == wanted or not (width := wanted[-1]):
             return None
-        if (maker := self._maker(name)) is None or self.graph.consumers[maker[0]][1:]:
+        maker = self._maker(name)
+        if maker is None or not serves_only(self.graph, maker[0], name):
             return remedies.appending(DENSE.name, name, units=width, activation=None)
         return remedies.setting(f"Give it {counted(width, 'unit')}", *maker, width)
 
@@ -77,10 +78,13 @@ class ShapeRemedies:
     def _matching(self, sources: list[str]) -> Remedy | None:
         """Give all inputs the width of one that cannot change, or else of the first."""
         makers = {source: self._maker(source) for source in sources}
-        # To change a layer that also feeds another of the inputs would change both.
+        # To change a layer that also feeds another of the inputs would change both, and a
+        # head's width is its target's.
         for source, maker in makers.items():
             others = self.graph.upstream(set(sources) - {source})
-            if maker and not others.isdisjoint(self.graph.calls(maker[0])):
+            calls = self.graph.calls(maker[0]) if maker else []
+            is_aimed = any(head in self.graph.heads for head in (source, *calls))
+            if is_aimed or not others.isdisjoint(calls):
                 makers[source] = None
         fixed = [source for source, maker in makers.items() if maker is None] or sources[:1]
         widths = {self.shapes[source][-1] for source in fixed}

@@ -2,7 +2,7 @@
 
 import keras
 
-from graphbuilder.network.feed import Feed, Tensor
+from graphbuilder.network.feed import Tensor
 from graphbuilder.network.plan import Fitted
 
 
@@ -22,8 +22,7 @@ def standalone_model(network: keras.Model, fitted: Fitted) -> keras.Model:
 
 
 def _outputs(network: keras.Model, fitted: Fitted, columns: dict[str, Tensor]) -> dict[str, Tensor]:
-    feed = Feed(fitted.sources, fitted.derived, columns)
-    inputs = {name: e.widen(e.compact(feed)) for name, e in fitted.encodings.items()}
+    inputs = fitted.encoded(columns)
     # A second model over the same layers, which leaves the optimizer's state out of the file.
     bare = keras.Model(network.input, network.output, name=network.name)
     # Unless it is told otherwise, a RandomFlip takes a plain call for training, and flips.

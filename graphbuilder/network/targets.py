@@ -166,6 +166,7 @@ def _classes(
         columns=(column.name,),
         shape=(1 if form == "binary" else len(names),),
         classes=tuple(column.usual_spelling[name] for name in names),
+        names=tuple(names),
         form=form,
         positive=_positive(head, column, dataset) if len(names) == 2 else None,
         threshold=head.threshold,

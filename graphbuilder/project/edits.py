@@ -166,6 +166,11 @@ def change_head(project: Project, name: str, **changes: Any) -> Project:
     return set_head(project, head.changed(**changes)) if head else project
 
 
+def move_head(project: Project, old: str, new: str) -> Project:
+    heads = [head.changed(node=new) if head.node == old else head for head in project.heads]
+    return project.changed(heads=heads)
+
+
 def remove_head(project: Project, name: str) -> Project:
     return project.changed(heads=[head for head in project.heads if head.node != name])
 

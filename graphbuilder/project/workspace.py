@@ -13,6 +13,7 @@ import os
 import re
 import secrets
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -57,7 +58,11 @@ class Workspace:
         save_beside(project, self.project_file(key))
 
     def edit(self, key: str) -> Editor:
-        return Editor(lambda: self.load(key), lambda project: self.save(key, project))
+        def save(project: Project) -> None:
+            self.require(key)
+            self.save(key, project)
+
+        return Editor(lambda: self.load(key), save)
 
     def add(self, project: Project) -> str:
         """Keep a project from anywhere, and return its key.
@@ -94,17 +99,19 @@ class Workspace:
     def _mark(self, key: str) -> Path:
         return self.project_file(key).with_name("deleted")
 
-    def purge(self, key: str) -> None:
-        """Remove a project for good, with its runs and the rows that no other project uses."""
+    def purge(self, key: str, versions: Iterable[Project] = ()) -> None:
+        """Remove a project for good, with its runs and the rows that no other project uses.
+
+        `versions` are those of other projects that an undo could bring back.
+        """
         folder = self.project_file(key).parent
-        own = self._files_named_in(folder)
+        needed = {stored.fingerprint for version in versions for stored in version.files.values()}
+        own = {held for held in self._files_named_in(folder) if held.name not in needed}
         with writing(folder):
             shutil.rmtree(folder)
             for unused in own - self._files_named_in(folder.parent):
                 shutil.rmtree(unused)
-            for table in self.folder.glob("tables/*"):
-                if table.stat().st_nlink == 1:
-                    table.unlink()
+            self._drop_unused_tables()
 
     def _files_named_in(self, folder: Path) -> set[Path]:
         """By their text, so that a damaged project keeps its data too."""
@@ -163,11 +170,32 @@ class Workspace:
         return sorted((f for f in folders if f.name.isdigit()), key=lambda f: int(f.name))
 
     def new_run(self, key: str) -> Path:
-        number = max((int(run.name) for run in self.runs(key)), default=0) + 1
+        taken = (f.stem for f in self.project_file(key).parent.glob("runs/*") if f.stem.isdigit())
+        number = max(map(int, taken), default=0) + 1
         folder = self.project_file(key).parent / "runs" / str(number)
         with writing(folder):
             folder.mkdir(parents=True)
         return folder
+
+    def copy_run(self, key: str, run: Path) -> Path:
+        copy = self.new_run(key)
+        with writing(copy):
+            shutil.copytree(
+                run, copy, ignore=shutil.ignore_patterns("name.txt"), dirs_exist_ok=True
+            )
+        return copy
+
+    def delete_run(self, run: Path) -> None:
+        """An empty file keeps its number from being used again."""
+        with writing(run):
+            run.with_suffix(".deleted").touch()
+            shutil.rmtree(run)
+            self._drop_unused_tables()
+
+    def _drop_unused_tables(self) -> None:
+        for table in self.folder.glob("tables/*"):
+            if table.stat().st_nlink == 1:
+                table.unlink()
 
     def keep_once(self, table: Path) -> None:
         """Make a run's table a link to the workspace's one copy of it."""

@@ -13,7 +13,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from graphbuilder.data.split import TEST, TRAIN
+from graphbuilder.data.split import TRAIN
 from graphbuilder.data.table import Array
 from graphbuilder.network.feed import Tensor
 from graphbuilder.network.flow import layer_type
@@ -105,18 +105,6 @@ class Loop:
         """The total loss and each head's scores, over the rows since the last call."""
         total, *values = self._read().numpy().tolist()
         return total, tf.nest.pack_sequence_as(self._scorer.tallies, values)
-
-    def baseline(self) -> Scores:
-        """The test scores of always answering the training rows' median or commonest class."""
-        examples, targets = self.examples, self.examples.fitted.targets
-        answers = {}
-        for name, target in targets.items():
-            answers[name] = tf.cast(target.baseline(examples.known_truth(name)), "float64")
-        for arrays in self._slices(TEST):
-            _, rows = examples.widen([tf.constant(array) for array in arrays])
-            for name, answer in answers.items():
-                self._scorer.add_answers(rows, name, tf.repeat(answer[None], len(arrays[0]), 0))
-        return self.scores()[1]
 
     def _slices(self, part: int) -> Iterator[list[Array]]:
         rows = self.examples.rows(part)

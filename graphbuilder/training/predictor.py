@@ -9,33 +9,26 @@ import numpy as np
 import tensorflow as tf
 
 from graphbuilder.data.derived import derived_column
-from graphbuilder.data.table import Array, Column, Reading, Table
+from graphbuilder.data.table import Array, Column, Table
 from graphbuilder.errors import GraphbuilderError, listed, suggestion
+from graphbuilder.judging.examiner import Examiner
 from graphbuilder.network.encodings import Raw
 from graphbuilder.network.feed import check_magnitude, source_tensors
 from graphbuilder.network.plan import Fitted
+from graphbuilder.training.keeping import fitted_of
 from graphbuilder.training.run import Run
 
 
 class Predictor:
     def __init__(self, run: Run) -> None:
-        try:
-            self.fitted = Fitted.model_validate_json(run.encodings_file.read_bytes())
-            self.reading = Reading.model_validate_json(run.reading_file.read_bytes())
-            self.model = keras.models.load_model(run.model_file)
-        except (OSError, ValueError) as error:
-            reason = str(error).splitlines()[0]
-            raise GraphbuilderError(f"The run `{run.folder}` is damaged. {reason}") from None
+        self.reading, self.fitted = run.reading, fitted_of(run)
+        with run.reading_files():
+            self.examiner = Examiner(keras.models.load_model(run.model_file), self.fitted)
 
     def outputs(self, table: Table) -> dict[str, Array]:
-        _check_columns(table, self.fitted)
-        # A direct call, because `model.predict` would round the float64 columns to float32.
-        tensors, size = source_tensors(self.fitted.sources, table), self.fitted.rows_at_once
-        slices = [
-            self.model({key: tensor[start : start + size] for key, tensor in tensors.items()})
-            for start in range(0, table.rows, size)
-        ]
-        return {key: array_of(tf.concat([part[key] for part in slices], 0)) for key in slices[0]}
+        check_columns(table, self.fitted)
+        outputs = self.examiner.outputs(source_tensors(self.fitted.sources, table))
+        return {key: array_of(tensor) for key, tensor in outputs.items()}
 
 
 def predictor_of(run: Run) -> Predictor:
@@ -50,7 +43,7 @@ def _loaded(folder: Path, version: object) -> Predictor:
     return Predictor(Run(folder))
 
 
-def _check_columns(table: Table, fitted: Fitted) -> None:
+def check_columns(table: Table, fitted: Fitted) -> None:
     needed = [source.column for source in fitted.sources]
     if absent := [name for name in needed if name not in table.columns]:
         spare = [name for name in table.columns if name not in needed]

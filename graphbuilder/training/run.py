@@ -1,22 +1,27 @@
 """The run folder. A trainer writes it, and everyone else learns of the run by reading it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
 import psutil
 from pydantic import ValidationError
 
+from graphbuilder.data.storage import read_stored
+from graphbuilder.data.table import Array, Reading, Table
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.judging.evaluation import Findings
 from graphbuilder.network.verdict import Start
 from graphbuilder.project.files import load_project, save_project, write_text, writing
 from graphbuilder.project.schema import Project
-from graphbuilder.training.status import Status
+from graphbuilder.training.status import Ending, Status
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Run:
         if inside:
             raise GraphbuilderError(f"`{path}` is in the run, and nothing overwrites a run.")
 
-    def require_finished(self) -> None:
+    def require_run(self) -> None:
         try:
             (self.folder / "status.json").stat()
         except PermissionError as error:
@@ -58,6 +63,9 @@ class Run:
             raise GraphbuilderError(
                 f"`{self.folder}` is not a run folder, such as `train` writes."
             ) from None
+
+    def require_finished(self) -> None:
+        self.require_run()
         if (status := self.status).state != "finished":
             reason = status.message or "It is still under way."
             raise GraphbuilderError(f"The run `{self.folder}` has no model. {reason}")
@@ -106,18 +114,77 @@ class Run:
     def checkpoint_file(self) -> Path:
         return self.folder / "checkpoint.npz"
 
-    @cached_property
+    @property
+    def plan_file(self) -> Path:
+        return self.folder / "plan.json"
+
+    @property
+    def baselines_file(self) -> Path:
+        return self.folder / "baselines.npz"
+
+    @property
+    def findings_file(self) -> Path:
+        return self.folder / "findings.json"
+
+    @property
     def project(self) -> Project:
         return load_project(self.folder / "project.json")
+
+    def replace_project(self, project: Project) -> None:
+        save_project(project, self.folder / "project.json")
+
+    @property
+    def name(self) -> str:
+        file = self.folder / "name.txt"
+        return file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+
+    def rename(self, name: str) -> None:
+        write_text(self.folder / "name.txt", " ".join(name.split()))
+
+    @property
+    def title(self) -> str:
+        return " · ".join(filter(None, [f"Run {self.folder.name}", self.name]))
+
+    @contextmanager
+    def reading_files(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+            reason = str(error).splitlines()[0]
+            raise GraphbuilderError(f"The run `{self.folder}` is damaged. {reason}") from None
+
+    @property
+    def findings(self) -> Findings:
+        with self.reading_files():
+            return _parsed_findings(self.findings_file.read_bytes())
+
+    @property
+    def reading(self) -> Reading:
+        with self.reading_files():
+            return Reading.model_validate_json(self.reading_file.read_bytes())
+
+    def table(self, rows: Array | None = None, names: Collection[str] | None = None) -> Table:
+        """The table as trained, or these rows and columns of it."""
+        with self.reading_files():
+            return read_stored(self.table_file, self.reading, rows, names)
+
+    @property
+    def parts(self) -> Array:
+        with self.reading_files():
+            return np.load(self.split_file)
 
     @property
     def history(self) -> pd.DataFrame:
         """A row for each epoch so far."""
-        return pd.read_csv(self.history_file) if self.history_file.exists() else pd.DataFrame()
+        if not self.history_file.exists():
+            return pd.DataFrame()
+        with self.reading_files():
+            return pd.read_csv(self.history_file, float_precision="round_trip")
 
     @property
     def report(self) -> dict[str, Any]:
-        return json.loads(self.report_file.read_bytes())
+        with self.reading_files():
+            return json.loads(self.report_file.read_bytes())
 
     @property
     def starts(self) -> dict[str, Start]:
@@ -146,8 +213,11 @@ class Run:
         if not status.active:
             (self.folder / "stop").unlink(missing_ok=True)
 
-    def fail(self, message: str) -> None:
-        self.announce(self._stated_status().changed(state="failed", message=message))
+    def fail(self, message: str, ending: Ending | None = None) -> None:
+        status = self._stated_status()
+        self.announce(
+            status.changed(state="failed", message=message, ending=ending or status.ending)
+        )
 
     @contextmanager
     def recording_failure(self) -> Iterator[None]:
@@ -168,6 +238,12 @@ class Run:
     @property
     def stopping(self) -> bool:
         return (self.folder / "stop").exists()
+
+
+# A page asks again after every click.
+@lru_cache(maxsize=8)
+def _parsed_findings(content: bytes) -> Findings:
+    return Findings.model_validate_json(content)
 
 
 def _process(number: int | None = None) -> tuple[int, float] | None:

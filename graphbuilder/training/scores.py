@@ -1,7 +1,7 @@
 """Each head's loss and metrics, as means over its labelled rows.
 
-Losses are in training units, and metrics in the column's own. The history, the test scores and
-the baselines all come from here.
+Losses are in training units, and metrics in the column's own. They make the history, and so are
+tallied within the training graph.
 """
 
 import keras
@@ -37,9 +37,9 @@ class Scorer:
             if (factors := target.row_weights(rows.truths[name])) is not None:
                 losses *= factors
             self.tallies[name]["loss"].update_state(*_labelled(rows, name, losses))
-            self.add_answers(rows, name, target.answer(output))
+            self._add_answers(rows, name, target.answer(output))
 
-    def add_answers(self, rows: Slice, head: str, answers: Tensor) -> None:
+    def _add_answers(self, rows: Slice, head: str, answers: Tensor) -> None:
         truth, answers = _labelled(rows, head, rows.truths[head], answers)
         for name, tally in self.tallies[head].items():
             if name != "loss":

@@ -5,6 +5,7 @@ from typing import Literal
 from graphbuilder.project.schema import Training, Value
 
 State = Literal["queued", "preparing", "training", "saving", "finished", "failed"]
+Ending = Literal["epochs", "patience", "stopped", "diverged"]
 DOINGS = {
     "queued": "Waiting for its turn",
     "preparing": "Encoding the rows and compiling",
@@ -24,6 +25,7 @@ class Status(Value):
     """If patience does not end the run sooner."""
     message: str = ""
     """Why the run ended."""
+    ending: Ending | None = None
     owner: tuple[int, float] | None = None
     """The process that is to finish the run: its id, and when it began, as ids are reused."""
 

@@ -1,34 +1,27 @@
-"""Training a plan into a run folder: epochs, patience, Stop, and the report."""
+"""Training a plan into a run folder: epochs, patience, Stop and checkpoints."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from math import isfinite
 from time import perf_counter
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from graphbuilder.data.split import PARTS, TEST, VALIDATION
-from graphbuilder.data.storage import write_table
-from graphbuilder.data.table import Array
+from graphbuilder.data.split import VALIDATION
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.compiling import plateau_call
-from graphbuilder.network.diagram import diagram
 from graphbuilder.network.plan import Plan
-from graphbuilder.network.pretrained import save_weights
-from graphbuilder.network.standalone import standalone_model
-from graphbuilder.project.files import replacing, write_text
-from graphbuilder.project.graph import Graph
+from graphbuilder.project.files import write_text
 from graphbuilder.training.adapting import starting_network
 from graphbuilder.training.examples import Examples
+from graphbuilder.training.finishing import finish
+from graphbuilder.training.keeping import keep_plan
 from graphbuilder.training.loop import Loop, xla_pays
-from graphbuilder.training.progress import Progress
+from graphbuilder.training.progress import Moment, Progress, checkpoint_facts
 from graphbuilder.training.run import Run
 from graphbuilder.training.scores import Scores
-from graphbuilder.training.status import State, Status
+from graphbuilder.training.status import Ending, State, Status
 
 Watcher = Callable[[Run, Status], None]
 
@@ -36,63 +29,96 @@ ANNOUNCE_SECONDS = 0.25
 CHECKPOINT_SECONDS = 30
 
 
+PLATEAU_STATE = ("best", "wait")
+
+
 class CutShortError(Exception):
     """The epoch under way cannot count. The message says why."""
+
+    def __init__(self, message: str, ending: Ending) -> None:
+        super().__init__(message)
+        self.ending = ending
 
 
 def train_plan(plan: Plan, run: Run, watch: Watcher | None = None) -> None:
     """Fill the run's folder. However this ends, the run's status says so."""
     with run.recording_failure():
         run.announce(Status(state="preparing"))
-        Trainer(plan, run, watch).train()
+        trainer = Trainer(plan, run, watch)
+        keep_plan(plan, run)
+        trainer.train()
 
 
 class Trainer:
-    def __init__(self, plan: Plan, run: Run, watch: Watcher | None) -> None:
+    def __init__(self, plan: Plan, run: Run, watch: Watcher | None, resumes: bool = False) -> None:
+        """With `resumes`, it stands where the run's checkpoint does."""
         self.plan, self.run, self.watch = plan, run, watch
         self.settings = plan.project.training
-        examples = Examples(plan)
-        self.network = starting_network(plan, examples)
+        self.examples = Examples(plan)
+        self.network = plan.build() if resumes else starting_network(plan, self.examples)
         plan.compile(self.network, plan.optimizer())
-        self.loop = Loop(plan, self.network, xla_pays(plan), examples)
+        self.network.optimizer.build(self.network.trainable_variables)
         self.plateau = call.made() if (call := plateau_call(self.settings)) else None
         if self.plateau:
             self.plateau.set_model(self.network)
-        self.progress = Progress(self.network)
+        self.progress, self._xla = Progress(self.network), xla_pays(plan)
+        if resumes:
+            self._restore()
         self._announced, self._checkpointed = 0.0, perf_counter()
         self._pace_since: tuple[float, float] | None = None
 
     def train(self) -> None:
-        self._save_data()
+        self.loop = Loop(self.plan, self.network, self._xla, self.examples)
+        if self.progress.history:
+            # Tracing has drawn from the seed states of the random layers.
+            self.progress.return_to(self.progress.last)
         keep_last = self.settings.patience is None
         try:
-            ending = self._epochs()
+            message, ending = self._epochs()
         except CutShortError as reason:
+            message, ending, keep_last = str(reason), reason.ending, False
             if not self.progress.history:
+                self.run.fail(message, ending)
                 raise GraphbuilderError(f"{reason} No epoch ended, so there is no model.") from None
-            ending, keep_last = str(reason), False
         self._announce("saving")
-        self.progress.save(self.run.checkpoint_file, self.loop.xla)
+        self._checkpoint()
         kept = self.progress.last if keep_last else self.progress.best
-        self.progress.return_to(kept)
-        with self._averaged():
-            self._save_results(kept.epoch)
+        self.keep(kept)
         which = "" if keep_last else ", the best on the validation rows"
-        self._announce("finished", message=f"{ending} Kept epoch {kept.epoch}{which}.")
+        self._announce(
+            "finished", message=f"{message} Kept epoch {kept.epoch}{which}.", ending=ending
+        )
 
-    def _epochs(self) -> str:
+    def keep(self, moment: Moment) -> None:
+        self.progress.return_to(moment)
+        with self._averaged():
+            finish(self.plan, self.network, self.examples, self.run, moment.epoch)
+
+    def _checkpoint(self) -> None:
+        plateau = {name: getattr(self.plateau, name, None) for name in PLATEAU_STATE}
+        self.progress.save(self.run.checkpoint_file, xla=self._xla, plateau=plateau)
+        self._checkpointed = perf_counter()
+
+    def _restore(self) -> None:
+        with self.run.reading_files():
+            self.progress.restore(self.run.checkpoint_file)
+            facts = checkpoint_facts(self.run.checkpoint_file)
+            self._xla = facts["xla"]
+            for name in PLATEAU_STATE if self.plateau else ():
+                setattr(self.plateau, name, facts["plateau"][name])
+
+    def _epochs(self) -> tuple[str, Ending]:
         """Train until there is a reason to end, and say which."""
-        patience = self.settings.patience
-        for epoch in range(1, self.settings.epochs + 1):
-            row = self._epoch(epoch)
-            self.progress.record(row, self._monitored(row))
-            if patience is not None and self.progress.waited >= max(patience, 1):
-                waited = counted(self.progress.waited, "epoch")
-                return f"Ended at epoch {epoch}: the validation loss had not improved for {waited}."
-            if perf_counter() - self._checkpointed > CHECKPOINT_SECONDS:
-                self.progress.save(self.run.checkpoint_file, self.loop.xla)
-                self._checkpointed = perf_counter()
-        return f"Trained for {counted(self.settings.epochs, 'epoch')}."
+        patience, progress = self.settings.patience, self.progress
+        while patience is None or progress.waited < max(patience, 1):
+            if progress.epoch >= self.settings.epochs:
+                return f"Trained for {counted(progress.epoch, 'epoch')}.", "epochs"
+            if progress.history and perf_counter() - self._checkpointed > CHECKPOINT_SECONDS:
+                self._checkpoint()
+            row = self._epoch(progress.epoch + 1)
+            progress.record(row, self._monitored(row))
+        why = f"the validation loss had not improved for {counted(progress.waited, 'epoch')}"
+        return f"Ended at epoch {progress.epoch}: {why}.", "patience"
 
     def _epoch(self, epoch: int) -> dict[str, float]:
         started = perf_counter()
@@ -108,7 +134,8 @@ class Trainer:
         if not isfinite(training["loss"] + validation["val_loss"]):
             raise CutShortError(
                 f"The loss stopped being a number in epoch {epoch}. Lower the learning rate, "
-                "or use `features` for inputs with large values."
+                "or use `features` for inputs with large values.",
+                "diverged",
             )
         if self.plateau:
             self.plateau.on_epoch_end(epoch, dict(validation))
@@ -134,7 +161,7 @@ class Trainer:
     def _pause(self, epochs_done: float) -> None:
         """Between slices: tell how far the run is, and hear Stop."""
         if self.run.stopping:
-            raise CutShortError(f"Stopped during epoch {self.progress.epoch + 1}.")
+            raise CutShortError(f"Stopped during epoch {self.progress.epoch + 1}.", "stopped")
         if (now := perf_counter()) - self._announced < ANNOUNCE_SECONDS:
             return
         done, left = epochs_done / self.settings.epochs, None
@@ -154,55 +181,7 @@ class Trainer:
             self.watch(self.run, status)
         self._announced = perf_counter()
 
-    def _save_data(self) -> None:
-        dataset = self.plan.dataset
-        write_text(self.run.encodings_file, self.plan.fitted.model_dump_json())
-        write_text(self.run.reading_file, dataset.table.reading.model_dump_json(indent=2))
-        with replacing(self.run.table_file) as draft:
-            write_table(dataset.table, draft)
-        with replacing(self.run.split_file) as draft:
-            np.save(draft, dataset.parts)
-
-    def _save_results(self, kept: int) -> None:
-        with replacing(self.run.network_file) as draft:
-            self.network.save(draft)
-        with replacing(self.run.model_file) as draft:
-            standalone_model(self.network, self.plan.fitted).save(draft)
-        layers = {layer.name: layer for layer in self.network.layers}
-        fitted, graph = self.plan.fitted, Graph(self.plan.project)
-        save_weights(self.run.weights_file, layers, graph, fitted.encodings, fitted.targets)
-        write_text(self.run.diagram_file, diagram(self.network))
-        write_text(self.run.report_file, json.dumps(self._report(kept), indent=2) + "\n")
-
-    def _report(self, kept: int) -> dict[str, Any]:
-        self.loop.scores()  # Forgets the rows of an epoch that was cut short.
-        scores = {}
-        for part in (VALIDATION, TEST):
-            list(self.loop.test(part))
-            scores[PARTS[part]] = self.loop.scores()[1]
-        scores["baseline"], table = self.loop.baseline(), self.plan.dataset.table
-        return {
-            "rows": self._rows(np.ones(table.rows, bool)),
-            "best_epoch": kept,
-            "synthetic": self.plan.project.data is None,
-            "starts": {name: asdict(start) for name, start in self.plan.starts.items()},
-            "heads": {
-                name: target.facts()
-                | {"rows": self._rows(target.labelled(table))}
-                | {part: _metrics(s[name]) for part, s in scores.items()}
-                for name, target in self.plan.fitted.targets.items()
-            },
-        }
-
-    def _rows(self, chosen: Array) -> dict[str, int]:
-        counts = np.bincount(self.plan.dataset.parts[chosen], minlength=len(PARTS))
-        return dict(zip(PARTS, counts.tolist(), strict=True))
-
 
 def _flattened(prefix: str, total: float, scores: Scores) -> dict[str, float]:
     heads = {f"{prefix}{head}_{name}": v for head in scores for name, v in scores[head].items()}
     return {f"{prefix}loss": total, **heads}
-
-
-def _metrics(scores: dict[str, float]) -> dict[str, float | None]:
-    return {name: v if isfinite(v) else None for name, v in scores.items() if name != "loss"}

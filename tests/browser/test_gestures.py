@@ -25,6 +25,16 @@ def test_the_palette_is_searched_and_enter_adds_after_the_selection(visitor):
     expect(visitor.page.get_by_test_id("palette-Dense")).to_have_count(0)
     visitor.page.get_by_label("Find a layer").press("Enter")
     visitor.expect_wires(dropout=["a"])
+    visitor.keys("Control+z")
+    visitor.expect_saved(names, ["a", "b"])
+
+
+def test_a_click_on_one_of_many_selected_cards_selects_it_alone(visitor):
+    visitor.open(CHAIN)
+    visitor.keys("Control+a")
+    visitor.select("two")
+    visitor.keys("Delete")
+    visitor.expect_saved(names, ["a", "b", "one", "three"])
 
 
 def test_a_wire_dropped_in_the_open_offers_the_next_layer_and_the_one_before(visitor):

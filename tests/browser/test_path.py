@@ -68,7 +68,7 @@ def test_a_drawn_model_predicts_without_graphbuilder(visitor, tmp_path):
     page.keyboard.press("Escape")
     visitor.button("Train").click()
     expect(page.get_by_text("✓ better than the baseline")).to_have_count(2)
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
     assert Run(visitor.workspace.runs(visitor.key)[0]).project.training.learning_rate == 0.01
 
     model = visitor.download("model.keras", tmp_path)

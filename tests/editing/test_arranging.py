@@ -81,3 +81,8 @@ def test_a_large_model_with_keras_names_folds_where_it_branches_and_joins():
     assert [[node.type for node in nodes] for nodes in blocks.values()] == [
         ["Dense", "Dense", "Add"]
     ] * 20
+
+
+def test_a_block_takes_in_the_nodes_between_those_that_were_chosen():
+    [nodes] = Cards(group(tidied(chain(6)), ["n1", "n3"])).blocks.values()
+    assert [node.id for node in nodes] == ["n1", "n2", "n3"]

@@ -8,7 +8,7 @@ from graphbuilder.editing.palette import READY, as_block, palette
 from graphbuilder.editing.shorthand import add_entry
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.schema import Choices
-from tests.network.graphs import head, project, reads, shaped
+from tests.network.graphs import head, layer, project, reads, shaped
 
 ENTRIES = palette({})
 ROWS = pd.DataFrame({"Age": [1, 2], "home town": ["a", "b"], "raw": [3, 5], "y": [0, 1]})
@@ -27,6 +27,8 @@ TABLE = read_table(ROWS, Choices())
         ("Input", "28x28x1", {"shape": [28, 28, 1]}),
         ("Input", "None, 3", {"shape": [None, 3]}),
         ("Dropout", ".5", {"rate": 0.5}),
+        ("Conv2D", '(8, (3, 5), padding="same")', {"filters": 8, "kernel_size": [3, 5]}),
+        ("Input", "(shape=(None, 3))", {"shape": [None, 3]}),
     ],
 )
 def test_words_set_a_layer_up_as_its_keras_arguments_would(name, words, params):
@@ -76,3 +78,17 @@ def test_two_transformer_encoders_have_the_weights_of_those_written_in_keras():
         y = layers.LayerNormalization()(y + layers.Dense(12)(layers.Dense(64, "relu")(y)))
     drawn = add_entry(project(shaped("x", 20, 12)), ENTRIES["Transformer encoder"], "x2", ["x"])
     assert graphbuilder.check(drawn).parameters == keras.Model(x, y).count_params()
+
+
+def test_a_call_has_the_defaults_of_keras():
+    assert add_entry(project(), ENTRIES["Dense"], "(8, use_bias=False").nodes[0].params == {
+        "units": 8,
+        "use_bias": False,
+    }
+
+
+def test_a_layer_goes_into_each_selected_tower_and_a_merge_joins_them():
+    drawn = project(shaped("a", 2), shaped("b", 2), layer("Subtract", "gap", "a", "b"))
+    edited = add_entry(drawn, ENTRIES["ReLU"], "", ["a", "b"], [("gap", 0), ("gap", 1)])
+    assert [edited.node(name).inputs for name in edited.node("gap").inputs] == [("a",), ("b",)]
+    assert add_entry(drawn, ENTRIES["Dot"], "", ["b", "a"]).node("dot").inputs == ("b", "a")

@@ -130,3 +130,42 @@ def test_where_no_edit_is_obvious_none_is_offered(parts):
 )
 def test_a_layer_links_to_the_page_that_keras_io_has_for_it(name, page):
     assert layer_page(LAYERS[name]) == f"{API}/layers/{page}/"
+
+
+TRUNK = dense("h", "x", 64, "relu")
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        (TRUNK, dense("y", "h"), head("y", ["price"]), head("h", ["size_2"])),
+        (TRUNK, layer("LayerNormalization", "y", "h"), head("y", ["price"])),
+        (TRUNK, layer("Dropout", "d", "h", rate=0.1), *priced("d"), head("d", ["sold"], BCE)),
+        (
+            TRUNK,
+            dense("g", "x", 2, "relu"),
+            layer("Concatenate", "y", "h", "g"),
+            head("y", ["town"], CLASSES),
+        ),
+        (
+            TRUNK,
+            dense("g", "x", 3),
+            layer("Add", "s", "h", "g"),
+            *priced("s"),
+            head("g", ["town"], CLASSES),
+        ),
+    ],
+)
+def test_remedies_end_and_leave_the_activation_of_a_layer_that_serves_others(parts):
+    drawn, rows = project(X, *parts, data={}), ROWS.assign(size_2=N % 11 + 0.5)
+    for _ in range(3):
+        if problems := graphbuilder.check(drawn, rows).problems:
+            drawn = problems[0].remedy.apply(drawn)
+    assert graphbuilder.check(drawn, rows).problems == []
+    is_matched = "s" in {node.id for node in drawn.nodes}
+    assert drawn.node("h").params == {"units": 3 if is_matched else 64, "activation": "relu"}
+
+
+def test_an_unused_add_gives_no_width_to_a_layer_of_the_model():
+    drawn = project(V, dense("h", "x"), layer("Add", "spare", "x", "h"), *ending("h"))
+    assert "needs `units`" in graphbuilder.check(drawn).problems[0].message

@@ -1,3 +1,6 @@
+import pytest
+
+from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.schema import Node, Project
 from graphbuilder.project.workspace import Workspace
 
@@ -21,3 +24,14 @@ def test_a_saved_block_replaces_none_of_the_same_name(tmp_path):
     assert [workspace.save_block(block), workspace.save_block(block)] == ["step", "step_2"]
     (tmp_path / "blocks/damaged.json").write_text("{")
     assert [saved.name for saved in workspace.blocks().values()] == ["step", "step_2"]
+
+
+def test_purging_keeps_what_an_undo_needs_and_no_edit_brings_the_project_back(tmp_path):
+    workspace = Workspace(tmp_path)
+    key = workspace.add(workspace.with_file(Project(), "rows.csv", b"a\n1\n"))
+    editor = workspace.edit(key)
+    workspace.purge(key, [editor.project])
+    assert len(list(tmp_path.rglob("rows.csv"))) == 1
+    with pytest.raises(GraphbuilderError, match="has no project"):
+        editor.apply(lambda project: project.changed(name="Back"))
+    assert workspace.projects() == []

@@ -30,6 +30,7 @@ def test_the_folder_holds_the_run_and_no_drafts(houses_run):
     assert {file.name for file in houses_run.folder.iterdir()} == {
         *("project.json", "history.csv", "report.json", "diagram.svg"),
         *("network.keras", "model.keras", "status.json", "checkpoint.npz", "weights.npz"),
+        *("plan.json", "baselines.npz", "findings.json"),
         *("reading.json", "encodings.json", "table.parquet", "split.npy"),
     }
     assert houses_run.status.state == "finished"
@@ -108,7 +109,10 @@ def test_the_report_says_how_each_target_was_read(houses_run, houses):
 def test_headlines_know_which_way_each_metric_improves():
     scores = {"test": {"mae": 1234.56}, "baseline": {"mae": 2000}}
     classes = {"test": {"accuracy": 0.4}, "baseline": {"accuracy": 0.5}}
-    found = headlines({"heads": {"price": scores, "sale": classes}})
+    rest = {"standing": {"test": "unclear"}}
+    heads = {"price": scores, "sale": classes}
+    sure = {h: rest | {"ranges": {"test": dict.fromkeys(s["test"])}} for h, s in heads.items()}
+    found = headlines({"heads": {head: heads[head] | sure[head] for head in heads}})
     assert [(h.written(h.score), h.beats_baseline) for h in found] == [
         ("1,235", True),
         ("40.0%", False),

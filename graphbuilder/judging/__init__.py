@@ -1,0 +1,1 @@
+"""A model and labelled rows become figures. Every score that is reported is computed here."""
