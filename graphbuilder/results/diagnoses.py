@@ -24,6 +24,8 @@ BLOWN_UP = 3
 """A training loss that ends so many times its least, and above its first, has diverged."""
 RISEN, RISEN_OF_FIRST, GAP_OF_FIRST = 0.1, 0.05, 0.35
 FALLING, FALLING_OF_FIRST = 0.05, 0.02
+STEADY, BARELY = 0.5, 0.005
+"""A slow fall counts if it has kept this share of its mean pace, and is more than barely one."""
 DROWNED_SHARE, DROWNED_SKILL = 0.04, 0.8
 FEWEST_OF_A_CLASS, FEWEST_ROWS = 4, 30
 DEAD_SHARE = 0.6
@@ -50,12 +52,13 @@ def diagnose(run: Run) -> list[Diagnosis]:
     found = [*_dead(project, findings), *_drowned(project, history, findings)]
     if status.ending != "patience":
         found += _still_improving(project, history)
+    is_explained = bool(found)
     for head in project.heads:
         if head.weight:
             evaluation = findings.validation[head.node]
             found += _leak(project, head, evaluation, findings)
             found += _overfitting(project, head, history, kept)
-            found += _no_better(project, head, evaluation)
+            found += _no_better(project, head, evaluation, is_explained)
             found += _never_predicted(head, evaluation)
     return found
 
@@ -81,10 +84,12 @@ def _still_improving(project: Project, history: pd.DataFrame) -> Iterator[Diagno
     else:
         before, now = losses[:-span].min(), losses[-span:].min()
         is_falling = before - now > max(FALLING * abs(now), FALLING_OF_FIRST * abs(losses[0]))
-        if not is_falling or losses[-1] > before:
+        pace = (losses[0] - now) / (len(losses) - 1)
+        is_steady = before - now > max(STEADY * pace * span, BARELY * abs(now))
+        if not (is_falling or is_steady) or losses[-1] > before:
             return
         evidence = (
-            f"In the last {counted(span, 'epoch')}, the validation loss still fell from "
+            f"After epoch {len(losses) - span:,}, the validation loss still fell from "
             f"{rounded(before)} to {rounded(now)}."
         )
     epochs = max(2 * len(losses), project.training.epochs, len(losses) + 10)
@@ -115,7 +120,9 @@ def _overfitting(
     yield Diagnosis("overfitting", title, evidence, cures.steadier(project, head))
 
 
-def _no_better(project: Project, head: Head, evaluation: Evaluation) -> Iterator[Diagnosis]:
+def _no_better(
+    project: Project, head: Head, evaluation: Evaluation, is_explained: bool
+) -> Iterator[Diagnosis]:
     # A head may rank the rows well, and still seldom pass its threshold.
     by_chance = {"auc": 0.5, "r2": 0}
     ranges = (
@@ -133,7 +140,7 @@ def _no_better(project: Project, head: Head, evaluation: Evaluation) -> Iterator
     else:
         evidence = f"On {rows}, always answering {guess} does about as well, or better. "
         cause, remedy = cures.stronger(project, head)
-        evidence += cause
+        evidence += "What is said above may be why." if is_explained and not remedy else cause
     yield Diagnosis("baseline", f"`{head.node}` is no better than the baseline", evidence, remedy)
 
 

@@ -100,6 +100,6 @@ def test_a_threshold_goes_into_the_download_and_the_insides_are_shown(visitor, t
     offline, asked = visitor.context.new_page(), []
     offline.on("request", lambda request: asked.append(request.url))
     offline.goto(report.as_uri())
-    expect(offline.locator(".js-plotly-plot .main-svg .plot").first).to_be_attached()
+    expect(offline.locator(".js-plotly-plot .scatterlayer .trace").first).to_be_attached()
     expect(offline.locator(".js-plotly-plot")).to_have_count(9)
     assert [url for url in asked if not url.startswith(("data:", "blob:"))] == [report.as_uri()]

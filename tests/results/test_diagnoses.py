@@ -65,6 +65,11 @@ def test_still_improving(provoke):
     assert diagnose(run) == []
 
 
+def test_still_improving_slowly(provoke):
+    _, found = provoke("improving", X, *LINE, epochs=5)
+    assert found.epochs == 15
+
+
 def test_diverged(provoke, cured, tmp_path):
     run, found = provoke("diverged", X, *LINE, optimizer="sgd", learning_rate=1.05, batch_size=600)
     assert "rose from" in found.evidence

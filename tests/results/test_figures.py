@@ -8,7 +8,6 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from pytest import approx
 from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
@@ -37,19 +36,21 @@ def rows(shops_run, new_shops):
 
 def test_numbers(figures, rows, shops, shops_run):
     gain, pair = figures["gain"], (rows.gain, rows.predicted_gain)
-    assert gain["mae"] == approx(metrics.mean_absolute_error(*pair))
-    assert gain["rmse"] == approx(metrics.root_mean_squared_error(*pair))
-    assert gain["r2"] == approx(metrics.r2_score(*pair))
+    assert gain["mae"] == pytest.approx(metrics.mean_absolute_error(*pair))
+    assert gain["rmse"] == pytest.approx(metrics.root_mean_squared_error(*pair))
+    assert gain["r2"] == pytest.approx(metrics.r2_score(*pair))
     median = (shops.paid - shops.cost)[shops_run.parts == 0].median()
-    assert gain["baseline"]["mae"] == approx((rows.gain - median).abs().mean())
+    assert gain["baseline"]["mae"] == pytest.approx((rows.gain - median).abs().mean())
 
     errors, [spread] = rows.gain - rows.predicted_gain, gain["spreads"]
-    assert np.ptp(gain["ranges"]["mae"]) / 2 == approx(1.96 * stats.sem(errors.abs()), rel=0.4)
+    assert np.ptp(gain["ranges"]["mae"]) / 2 == pytest.approx(
+        1.96 * stats.sem(errors.abs()), rel=0.4
+    )
     points = np.array([spread["points"]["x"], spread["points"]["y"]]).T
     assert np.allclose(sorted(points.tolist()), sorted(zip(*pair, strict=True)))
     middles, counts = np.array(spread["residuals"]["x"]), np.array(spread["residuals"]["y"])
     assert (counts.sum(), np.sum(spread["density"])) == (400, 400)
-    assert middles @ counts / 400 == approx(errors.mean(), abs=0.3)
+    assert middles @ counts / 400 == pytest.approx(errors.mean(), abs=0.3)
     assert [m["row"] - 1 for m in gain["mistakes"]] == errors.abs().nlargest(24).index.tolist()
 
 
@@ -58,22 +59,26 @@ def test_two_classes_on_their_labelled_rows(figures, rows):
     truth, said, chance = rows.sold == "Yes", rows.predicted_sold == "Yes", rows.probability_sold
     assert sold["rows"] == len(rows)
     for name in ("accuracy", "precision", "recall", "f1"):
-        assert sold[name] == approx(getattr(metrics, f"{name}_score")(truth, said))
-    assert sold["auc"] == approx(metrics.roc_auc_score(truth, chance))
+        assert sold[name] == pytest.approx(getattr(metrics, f"{name}_score")(truth, said))
+    assert sold["auc"] == pytest.approx(metrics.roc_auc_score(truth, chance))
     wilson = stats.binomtest(int((truth == said).sum()), len(rows)).proportion_ci(method="wilson")
-    assert sold["ranges"]["accuracy"] == approx([wilson.low, wilson.high])
+    assert sold["ranges"]["accuracy"] == pytest.approx([wilson.low, wilson.high])
 
     [curves], [calibration] = sold["curves"], sold["calibration"]
-    assert curves["average_precision"] == approx(metrics.average_precision_score(truth, chance))
-    assert metrics.auc(curves["roc"]["x"], curves["roc"]["y"]) == approx(sold["auc"], abs=0.002)
+    assert curves["average_precision"] == pytest.approx(
+        metrics.average_precision_score(truth, chance)
+    )
+    assert metrics.auc(curves["roc"]["x"], curves["roc"]["y"]) == pytest.approx(
+        sold["auc"], abs=0.002
+    )
     true, given = calibration_curve(truth, chance, n_bins=10, strategy="quantile")
-    assert calibration["curve"] == {"x": approx(given), "y": approx(true)}
+    assert calibration["curve"] == {"x": pytest.approx(given), "y": pytest.approx(true)}
     for cut in sold["cuts"][::7]:
         above = chance > cut["threshold"]
         assert cut["confusion"] == metrics.confusion_matrix(truth, above).tolist()
-        assert cut["f1"] == approx(metrics.f1_score(truth, above))
-        assert cut["recall"] == approx(metrics.recall_score(truth, above))
-        assert (cut["precision"] or 0) == approx(
+        assert cut["f1"] == pytest.approx(metrics.f1_score(truth, above))
+        assert cut["recall"] == pytest.approx(metrics.recall_score(truth, above))
+        assert (cut["precision"] or 0) == pytest.approx(
             metrics.precision_score(truth, above, zero_division=0)
         )
 
@@ -81,12 +86,12 @@ def test_two_classes_on_their_labelled_rows(figures, rows):
 def test_many_classes(figures, rows):
     band, names = figures["band"], ["Low", "Mid", "Top"]
     report = metrics.classification_report(rows.band, rows.predicted_band, output_dict=True)
-    assert band["accuracy"] == approx(report["accuracy"])
+    assert band["accuracy"] == pytest.approx(report["accuracy"])
     for name, own, curves in zip(names, band["classes"], band["curves"], strict=True):
         found = [own[key] for key in ("precision", "recall", "f1", "rows")]
-        assert found == approx(list(report[name].values()))
+        assert found == pytest.approx(list(report[name].values()))
         chance = rows[f"probability_band_{name}"]
-        assert curves["auc"] == approx(metrics.roc_auc_score(rows.band == name, chance))
+        assert curves["auc"] == pytest.approx(metrics.roc_auc_score(rows.band == name, chance))
     counts = Counter(zip(rows.band, rows.predicted_band, strict=True))
     assert {(names[a], names[p]): n for a, p, n in band["confusion"]} == counts
 
@@ -94,18 +99,20 @@ def test_many_classes(figures, rows):
 def test_several_labels_and_a_reconstruction(figures, rows):
     truth = rows[["big", "old"]].to_numpy()
     said = rows[["predicted_tags_big", "predicted_tags_old"]].to_numpy().astype(int)
-    assert figures["tags"]["accuracy"] == approx(1 - metrics.hamming_loss(truth, said))
-    assert figures["tags"]["f1"] == approx(metrics.f1_score(truth, said, average="micro"))
+    assert figures["tags"]["accuracy"] == pytest.approx(1 - metrics.hamming_loss(truth, said))
+    assert figures["tags"]["f1"] == pytest.approx(metrics.f1_score(truth, said, average="micro"))
     each = [label["f1"] for label in figures["tags"]["classes"]]
-    assert each == approx(metrics.f1_score(truth, said, average=None))
-    assert figures["copy"]["rmse"] == approx(rows.error_copy.mean() ** 0.5, rel=1e-5)
+    assert each == pytest.approx(metrics.f1_score(truth, said, average=None))
+    assert figures["copy"]["rmse"] == pytest.approx(rows.error_copy.mean() ** 0.5, rel=1e-5)
 
 
 def test_evaluate_on_the_test_rows_gives_the_runs_own_figures(shops_run, shops):
     found = graphbuilder.evaluate(shops_run, shops[shops_run.parts == 2])["heads"]
     for name, facts in shops_run.report["heads"].items():
-        assert {metric: found[name][metric] for metric in facts["test"]} == approx(facts["test"])
-        assert found[name]["baseline"] == approx(facts["baseline"])
+        assert {metric: found[name][metric] for metric in facts["test"]} == pytest.approx(
+            facts["test"]
+        )
+        assert found[name]["baseline"] == pytest.approx(facts["baseline"])
 
 
 def test_a_file_may_lack_classes_spell_them_otherwise_or_have_new_ones(shops_run, rows, new_shops):
@@ -113,7 +120,7 @@ def test_a_file_may_lack_classes_spell_them_otherwise_or_have_new_ones(shops_run
     some = some.assign(band=some.band.replace({"Mid": "MID ", "Top": "Huge"}))
     found = graphbuilder.evaluate(shops_run, some)
     right = ((rows.band == "Mid") & (rows.predicted_band == "Mid")).sum()
-    assert found["heads"]["band"]["accuracy"] == approx(right / len(some))
+    assert found["heads"]["band"]["accuracy"] == pytest.approx(right / len(some))
     assert "never saw the class `Huge`" in found["heads"]["band"]["notes"][0]
     assert "`gain` is left out, as the rows have no `gain`." in found["notes"]
     with pytest.raises(GraphbuilderError, match="lack"):
@@ -131,10 +138,10 @@ def test_the_worst_rows_show_the_users_own_cells(shops_run, shops):
 def test_the_shares_of_the_loss_are_weighted(shops_run):
     history = shops_run.history
     shares = loss_shares(history, shops_run.project.heads)
-    assert shares["copy"].tolist() == approx(
+    assert shares["copy"].tolist() == pytest.approx(
         (0.1 * history.copy_loss / history.loss).tolist(), rel=0.02
     )
-    assert shares.sum(axis=1).tolist() == approx([1] * len(history))
+    assert shares.sum(axis=1).tolist() == pytest.approx([1] * len(history))
 
 
 def test_a_chosen_threshold_goes_into_the_model_and_its_scores(shops_run, shops, tmp_path):
@@ -148,10 +155,12 @@ def test_a_chosen_threshold_goes_into_the_model_and_its_scores(shops_run, shops,
         columns | {"shop": tf.constant(test.shop.tolist())}
     )
     chances = graphbuilder.predict(shops_run, test).probability_sold
-    assert answers["probabilities_sold"][:, 1].numpy() == approx(chances.to_numpy(), abs=1e-6)
+    assert answers["probabilities_sold"][:, 1].numpy() == pytest.approx(
+        chances.to_numpy(), abs=1e-6
+    )
     assert ((answers["predicted_sold"] == "Yes").numpy() == (chances > 0.12)).all()
     recall = metrics.recall_score(test.sold == "Yes", chances > 0.12)
-    assert run.report["heads"]["sold"]["test"]["recall"] == approx(recall)
+    assert run.report["heads"]["sold"]["test"]["recall"] == pytest.approx(recall)
     assert run.project.head("sold").threshold == 0.12
 
 
@@ -179,7 +188,7 @@ def test_the_figures_of_a_million_rows_stay_small():
     truth, chances = random.normal(size=(10**6, 1)), random.random(10**6)
     flags = random.random(10**6) < chances
     [curves] = details.class_curves("a", flags, chances)
-    assert metrics.auc(curves.roc.x, curves.roc.y) == approx(5 / 6, abs=0.002)
+    assert metrics.auc(curves.roc.x, curves.roc.y) == pytest.approx(5 / 6, abs=0.002)
     assert (
         len(curves.model_dump_json() + details.spread("y", truth, truth + 1).model_dump_json())
         < 10**5

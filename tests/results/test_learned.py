@@ -2,7 +2,6 @@ import keras
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 from scipy import stats
 
 import graphbuilder
@@ -53,7 +52,7 @@ def test_neighbours_are_by_cosine_and_the_map_keeps_what_it_can_of_distances(sho
     nearest = np.argsort(-units @ units[3])[1:11]
     assert neighbours(table, 3).name.tolist() == table.name[nearest].tolist()
     largest = np.sort(np.linalg.eigvalsh(np.cov(values.T)))[::-1][:2]
-    assert mapped(table)[["x", "y"]].var().tolist() == approx(largest, rel=1e-3)
+    assert mapped(table)[["x", "y"]].var().tolist() == pytest.approx(largest, rel=1e-3)
 
 
 def test_shuffling_a_column_costs_what_arithmetic_says(train):
@@ -70,7 +69,7 @@ def test_shuffling_a_column_costs_what_arithmetic_says(train):
     run = train(drawn, rows.eval("y = 3 * a + b - c"))
     # The mean distance between two standard normal values is 2 / sqrt(pi).
     expected = np.array([3, 1, 1, 0]) * 2 / np.pi**0.5
-    assert [found.loss for found in importances(run)] == approx(expected, rel=0.08, abs=0.02)
+    assert [found.loss for found in importances(run)] == pytest.approx(expected, rel=0.08, abs=0.02)
 
 
 def test_importance_is_for_each_head(shops_run):
@@ -83,10 +82,10 @@ def test_the_values_at_a_node_are_those_of_its_weights(shops_run, shops):
     network, row = keras.models.load_model(shops_run.network_file), 17
     facts, known = shops[["size", "age", "noise"]], shops_run.parts == 0
     scaled = (facts.iloc[row - 1] - facts[known].mean()) / facts[known].std(ddof=0)
-    assert values_at(shops_run, row, "facts") == approx(scaled.to_numpy(), abs=1e-5)
+    assert values_at(shops_run, row, "facts") == pytest.approx(scaled.to_numpy(), abs=1e-5)
     kernel, bias = network.get_layer("body").get_weights()
     expected = np.maximum(values_at(shops_run, row, "all") @ kernel + bias, 0)
-    assert values_at(shops_run, row, "thinned") == approx(expected, abs=1e-5)
+    assert values_at(shops_run, row, "thinned") == pytest.approx(expected, abs=1e-5)
     with pytest.raises(GraphbuilderError, match="no row 901"):
         values_at(shops_run, 901, "body")
 
@@ -94,7 +93,7 @@ def test_the_values_at_a_node_are_those_of_its_weights(shops_run, shops):
 def test_a_copy_stands_beside_its_own_original(shops_run):
     pairs = copies(shops_run, "copy")
     for pair in pairs[::5]:
-        assert pair.original == approx(values_at(shops_run, pair.row, "facts"), abs=1e-6)
-        assert pair.copy == approx(values_at(shops_run, pair.row, "copy"), abs=1e-5)
+        assert pair.original == pytest.approx(values_at(shops_run, pair.row, "facts"), abs=1e-6)
+        assert pair.copy == pytest.approx(values_at(shops_run, pair.row, "copy"), abs=1e-5)
     worst = shops_run.findings.test["copy"].mistakes[0]
-    assert np.abs(pairs[8].original - pairs[8].copy).mean() == approx(worst.error, rel=1e-4)
+    assert np.abs(pairs[8].original - pairs[8].copy).mean() == pytest.approx(worst.error, rel=1e-4)

@@ -118,7 +118,8 @@ def test_every_loss_learns_its_synthetic_target(train):
         parts += [dense(loss.name, "x", units, loss.activation), head(loss.name, loss=loss.name)]
     run = train(project(*parts, epochs=12, batch_size=128, learning_rate=0.03))
     # A direction says nothing of a vector's length, on which its MAE depends.
-    lagging = {line.head for line in headlines(run.report) if not line.beats_baseline}
+    main = [line for line in headlines(run.report) if line.standing]
+    lagging = {line.head for line in main if not line.beats_baseline}
     assert lagging <= {"cosine_similarity"}
     assert run.history.val_cosine_similarity_loss.iloc[-1] < -0.9
 

@@ -73,6 +73,7 @@ def test_metrics_are_in_the_columns_own_units(houses_run, predicted, part):
     rows, heads = predicted[PARTS[part]], houses_run.report["heads"]
     errors = rows.predicted_price - rows.price
     expected = {"mae": errors.abs().mean(), "rmse": (errors**2).mean() ** 0.5}
+    expected["r2"] = 1 - (errors**2).mean() / rows.price.var(ddof=0)
     assert heads["price"][part] == pytest.approx(expected, rel=1e-5)
     assert heads["band"][part] == pytest.approx(
         {"accuracy": (rows.predicted_band == rows.band).mean()}
@@ -82,7 +83,9 @@ def test_metrics_are_in_the_columns_own_units(houses_run, predicted, part):
     assert heads["sale"][part] == {
         "accuracy": pytest.approx(((chance > 0.3) == slow).mean()),
         "precision": pytest.approx(slow[chance > 0.3].mean()),
-        "auc": pytest.approx((chance[slow, None] > chance[~slow]).mean(), abs=0.01),
+        "recall": pytest.approx((chance[slow] > 0.3).mean()),
+        "f1": pytest.approx(2 * (chance[slow] > 0.3).sum() / (slow.sum() + (chance > 0.3).sum())),
+        "auc": pytest.approx((chance[slow, None] > chance[~slow]).mean()),
     }
 
 

@@ -32,6 +32,8 @@ def charts_of(evaluation: Evaluation, with_rows: bool = True) -> Iterator[Chart]
         yield Chart(f"{name} Residuals".strip(), reading, _residuals(spread))
     if evaluation.confusion:
         yield _confusion(evaluation)
+    elif evaluation.classes:
+        yield _label_confusion(evaluation)
     if evaluation.curves:
         yield from _ranking(evaluation)
     if evaluation.calibration:
@@ -94,23 +96,48 @@ def _confusion(evaluation: Evaluation) -> Chart:
 
 
 def confusion_matrix(names: list[str], counts: Array, height: int = HEIGHT) -> go.Figure:
-    spelt = [[f"{plain(actual)}, taken for {plain(said)}" for said in names] for actual in names]
+    figure = _counts(
+        names, names, counts, np.eye(len(names), dtype=bool), counts.sum(axis=1)[:, None]
+    )
+    return dressed(figure, "predicted", "actual", max(height, 130 + 21 * len(names)))
+
+
+def _label_confusion(evaluation: Evaluation) -> Chart:
+    labels, outcomes = evaluation.classes[:MOST_CLASSES], []
+    for label in labels:
+        found = round(label.rows * (label.recall or 0))
+        false = label.predicted - found
+        outcomes.append([found, label.rows - found, false, evaluation.rows - label.rows - false])
+    counts, is_right = np.array(outcomes), np.array([True, False, False, True])
+    among = counts.reshape(-1, 2, 2).sum(axis=2).repeat(2, axis=1)
+    names = ["found", "missed", "false alarm", "rightly absent"]
+    figure = _counts([label.name for label in labels], names, counts, is_right, among)
+    height = max(HEIGHT, 130 + 21 * len(labels))
+    return Chart("Confusion matrix", "A line for each label.", dressed(figure, height=height))
+
+
+def _counts(
+    down: list[str], across: list[str], counts: Array, is_right: Array, among: Array
+) -> go.Figure:
+    """Each cell is shaded by its share of `among`. Its colours are opaque, to suit both themes."""
+    shares = np.where(counts, counts / np.maximum(among, 1), np.nan)
     cells = go.Heatmap(
-        z=counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        zmin=0,
-        zmax=1.5,
+        z=np.where(is_right, shares, -shares),
+        zmin=-1,
+        zmax=1,
         text=np.where(counts, counts.astype(str), ""),
         texttemplate="%{text}",
-        customdata=spelt,
-        hovertemplate="%{customdata}: %{z:.0%}<extra></extra>",
-        colorscale=SHADES,
+        textfont={"color": "#1d2033"},
+        customdata=[[f"{plain(row)} → {plain(column)}" for column in across] for row in down],
+        hovertemplate="%{customdata}: %{text}<extra></extra>",
+        hoverongaps=False,
+        colorscale=[[0, "#f59e42"], [0.5, "#fdebd3"], [0.5, "#e4e6fd"], [1, "#9b9ef7"]],
         showscale=False,
         xgap=2,
         ygap=2,
     )
-    figure = go.Figure(cells).update_xaxes(**named_axis(names, 16))
-    figure.update_yaxes(**named_axis(names, 16), autorange="reversed")
-    return dressed(figure, "predicted", "actual", max(height, 130 + 21 * len(names)))
+    figure = go.Figure(cells).update_xaxes(**named_axis(across, 16))
+    return figure.update_yaxes(**named_axis(down, 16), autorange="reversed")
 
 
 def _ranking(evaluation: Evaluation) -> Iterator[Chart]:

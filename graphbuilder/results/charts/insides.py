@@ -71,7 +71,7 @@ def _roomy(points: Array) -> Array:
     scaled = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-12)
     chosen = np.zeros(len(points), bool)
     for at, point in enumerate(scaled):
-        is_crowded = (np.abs(scaled[chosen] - point) < (0.1, 0.04)).all(axis=1).any()
+        is_crowded = (np.abs(scaled[chosen] - point) < (0.19, 0.055)).all(axis=1).any()
         chosen[at] = not is_crowded and chosen.sum() < LABELLED
     return chosen
 
@@ -113,7 +113,10 @@ def _tiled(pictures: Array, across: int = 8) -> Array:
 def copy_lines(pair: Copy) -> go.Figure:
     figure = go.Figure()
     for place, (name, values) in enumerate({"original": pair.original, "copy": pair.copy}.items()):
-        figure.add_scatter(
-            y=values.ravel()[: MOST_CELLS * 8], name=name, mode="lines", line=line(place)
-        )
+        shown = values.ravel()[: MOST_CELLS * 8]
+        if len(shown) > MOST_BARS:
+            figure.add_scatter(y=shown, name=name, mode="lines", line=line(place))
+        else:
+            marker = {"color": COLOURS[place], "pattern": {"shape": "/" if place else ""}}
+            figure.add_bar(y=shown, name=name, marker=marker).update_xaxes(showticklabels=False)
     return dressed(figure, height=170)
