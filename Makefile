@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 CANVAS := $(shell find frontend -name node_modules -prune -o -type f -print)
 
-.PHONY: run test check browser
+.PHONY: run test test-long check browser
 
 run: .venv/installed
 	$(BIN)/graphbuilder app $(ARGS)
 
 test: .venv/dev-installed browser
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# The tests that take minutes, and the generated ones with many more cases.
+test-long: .venv/dev-installed browser
+	$(BIN)/python -m pytest --numprocesses 2 -m 'long or hypothesis' --hypothesis-profile long $(ARGS)
 
 check: .venv/dev-installed
 	$(BIN)/ruff check .

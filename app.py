@@ -1,11 +1,12 @@
 """The app's navigation. Start it with `make run`, `graphbuilder` or `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from components.canvas_bridge import ROUTE
 from components.desk import begin_run
 from components.look import dress
-from components.services import lifespan
+from components.services import known_hosts_only, lifespan
 
 
 def main() -> None:
@@ -22,4 +23,4 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, lifespan=lifespan, routes=[ROUTE])
+app = st.App(main, lifespan=lifespan, routes=[ROUTE], middleware=[Middleware(known_hosts_only)])

@@ -21,6 +21,7 @@ from graphbuilder.network.verdict import View
 from graphbuilder.project.edits import Edit
 from graphbuilder.project.schema import Position, Project
 from graphbuilder.server import OPENING
+from graphbuilder.workers import CRASHED
 
 ELSEWHERE = "This project was changed in another tab."
 UNDO_HELD = f"{ELSEWHERE} That change is shown now, and nothing was undone."
@@ -48,6 +49,7 @@ class Desk:
         self.portraits = {view: Inquiry(partial(portray, view=view)) for view in get_args(View)}
         self.editor.refresh()
         self._seen = self.editor.revision
+        self._deaths = services.workers().deaths
         self._unseen = False
         """Whether another tab has changed the project since this one was drawn."""
         self._anothers: deque[Project] = deque(maxlen=50)
@@ -59,7 +61,7 @@ class Desk:
     def look(self, before_acting: bool = False) -> None:
         """Take note of what another tab has done. Edits go on top of it, and never silently."""
         with self.editor.lock:
-            self.editor.refresh()
+            self.attempt(self.editor.refresh)
             if self._seen != self.editor.revision:
                 self._seen, self._unseen = self.editor.revision, True
                 self._anothers.append(self.project)
@@ -69,6 +71,8 @@ class Desk:
 
     def drawn(self) -> None:
         self._unseen = False
+        if self._deaths != (deaths := services.workers().deaths):
+            self._deaths, self.news = deaths, f"{CRASHED} A new one has taken its place."
 
     def apply(self, edit: Edit, at: Position | None = None) -> bool:
         """Make an edit, or else say why not. Its new nodes go to `at`, or where they fit."""
@@ -174,11 +178,11 @@ def open_desk() -> Desk:
         services.workspace().require(key)
         if desk is None or desk.key != key:
             desk = st.session_state["desk"] = Desk(key)
+        desk.look()
     except GraphbuilderError as error:
         notice(str(error), "problem" if key else "hint")
         st.page_link("pages/start.py", label="Choose a file or a preset", icon=":material/home:")
         st.stop()
-    desk.look()
     desk.drawn()
     if desk.news:
         st.toast(desk.news, icon=":material/info:")

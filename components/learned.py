@@ -41,6 +41,9 @@ def _importance(run: Run) -> None:
             with st.container(border=True, gap="xsmall", height="stretch"):
                 titled(f"To `{head}`")
                 own = [one for one in found if one.head == head]
+                if not any(one.loss for one in own):
+                    aside("No shuffled column changes its score. It may always answer the same.")
+                    continue
                 figure = insides.importance_bars(own, run.findings.test[head].main == "accuracy")
                 chart(figure, f"importance/{head}", f"How much each column matters to {head}")
 

@@ -31,9 +31,13 @@ def run_form(desk: Desk, run: Run) -> None:
             go_to("build", desk.key)
         if (status := run.status).state == "finished":
             with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-                help = "A new run goes on from this one's last epoch."
-                more = st.number_input("More epochs", 1, 10**9, max(status.epoch, 10), help=help)
-                go_on_button(desk, run, status.epoch + more, "Train on")
+                help = (
+                    "A new run goes on from this one's last epoch. A cosine schedule is stretched "
+                    "to the new end, so a few more epochs get a low learning rate."
+                )
+                usual = max(run.fewest_epochs, status.epoch + max(status.epoch, 10))
+                epochs = st.number_input("Up to epoch", run.fewest_epochs, None, usual, help=help)
+                go_on_button(desk, run, epochs, "Train on")
         with st.expander("Delete", type="compact"):
             aside("Its models and figures are then gone for good.")
             delete = partial(workspace().delete_run, run.folder)

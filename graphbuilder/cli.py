@@ -59,10 +59,14 @@ def app(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501 if it is free.")] = None,
     workspace: Annotated[Path | None, typer.Option(help="Where projects are kept.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Open it to a network, here. There is no login."),
+    ] = None,
 ) -> None:
     """Serve the app on localhost."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    verbs.app(project, port=port, workspace=workspace, browser=browser)
+    verbs.app(project, port=port, workspace=workspace, browser=browser, host=host)
 
 
 @commands.command()

@@ -46,10 +46,14 @@ def app(
     port: int | None = None,
     workspace: File | None = None,
     browser: bool = True,
+    host: str | None = None,
 ) -> None:
-    """Serve the app on localhost until it is interrupted. With `project`, open a copy of it."""
+    """Serve the app on localhost until it is interrupted. With `project`, open a copy of it.
+
+    `host` opens it to a network, at that address of this machine. There is no login.
+    """
     place = Workspace.at(None if workspace is None else Path(workspace))
-    serve(place, None if project is None else place.add_copy(Path(project)), port, browser)
+    serve(place, None if project is None else place.add_copy(Path(project)), port, browser, host)
 
 
 def inspect(

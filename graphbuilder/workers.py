@@ -8,10 +8,10 @@ import gc
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +23,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.backend import load_keras
 from graphbuilder.network.verdict import Verdict, View
+from graphbuilder.processes import after_end_of
 from graphbuilder.project.files import writing
 from graphbuilder.project.schema import Choices, Project
 from graphbuilder.project.workspace import STARTING_WEIGHTS, Workspace, bare
@@ -63,6 +64,7 @@ class Worker:
     def __init__(self, yields: bool = False) -> None:
         self._lock, self._yields = threading.Lock(), yields
         self._pool = self._start()
+        self.deaths = 0
 
     def _start(self) -> ProcessPoolExecutor:
         # loky replaces a worker that has grown by this much. By default, one large table would do.
@@ -75,7 +77,7 @@ class Worker:
             try:
                 return self._pool.submit(work, *arguments)
             except BrokenProcessPool:
-                self._pool = self._start()
+                self._pool, self.deaths = self._start(), self.deaths + 1
                 return self._pool.submit(work, *arguments)
 
     def close(self) -> None:
@@ -85,6 +87,12 @@ class Worker:
 class Workers:
     def __init__(self) -> None:
         self._quick, self._long = Worker(), Worker(yields=True)
+        self._closed = False
+
+    @property
+    def deaths(self) -> int:
+        """How many have been replaced."""
+        return self._quick.deaths + self._long.deaths
 
     def warm_up(self) -> None:
         self._quick.submit(int)
@@ -117,22 +125,33 @@ class Workers:
         return self._queue(Run.create(workspace.new_run(key), project), _train, workspace)
 
     def go_on(self, workspace: Workspace, key: str, run: "Run", epochs: int) -> Path:
-        """Queue more epochs. A run that ended by itself stays as it is, and its copy goes on."""
+        """Queue more epochs. A finished run stays as it is, and its copy goes on."""
         from graphbuilder.training.run import Run
 
-        is_done = run.status.state == "finished"
-        if is_done:
+        if (status := run.status).state == "finished":
             earlier, run = run, Run(workspace.copy_run(key, run.folder))
             run.rename(f"run {earlier.folder.name}, continued")
+        run.clear_leftovers()
         run.announce(Status(state="queued"))
-        return self._queue(run, _go_on, workspace, epochs, is_done)
+        return self._queue(run, _go_on, workspace, epochs, status.is_done)
 
     def _queue(self, run: "Run", work: Callable[..., None], *arguments: Any) -> Path:
-        def note_failure(job: Future[None]) -> None:
-            if not job.cancelled() and (error := job.exception()):
-                run.fail(failure(error))
+        def submit(is_retry: bool) -> None:
+            job = self._long.submit(work, run.folder, *arguments)
+            job.add_done_callback(partial(note_failure, is_retry))
 
-        self._long.submit(work, run.folder, *arguments).add_done_callback(note_failure)
+        def note_failure(is_retry: bool, job: Future[None]) -> None:
+            if self._closed or job.cancelled() or not (error := job.exception()):
+                return
+            if not isinstance(error, BrokenProcessPool):
+                run.fail(failure(error))
+            elif run.status.state == "queued" and not is_retry:
+                # It was only waiting behind the run whose worker died.
+                submit(is_retry=True)
+            else:
+                run.fail(f"The run was interrupted. {CRASHED}")
+
+        submit(is_retry=False)
         return run.folder
 
     def study(self, question: str, run: Path, *arguments: Any) -> Future[Any]:
@@ -140,6 +159,7 @@ class Workers:
         return self._quick.submit(_study, question, run, *arguments)
 
     def close(self) -> None:
+        self._closed = True
         self._quick.close()
         self._long.close()
 
@@ -153,18 +173,12 @@ def _warm_up(server: int, yields: bool) -> None:
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
     # Ctrl+C reaches the whole process group, and the server is the one to act on it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_after, args=(psutil.Process(server),), daemon=True).start()
+    after_end_of(server, lambda: os._exit(1))
     with suppress(GraphbuilderError):
         load_keras()
         import graphbuilder.training.trainer  # noqa: F401
     # A full collection would walk all of TensorFlow's objects, in the middle of some answer.
     gc.freeze()
-
-
-def _exit_after(server: psutil.Process) -> None:
-    while server.is_running():
-        time.sleep(1)
-    os._exit(1)
 
 
 def _check(project: Project) -> Verdict:
@@ -243,7 +257,8 @@ def _go_on(folder: Path, workspace: Workspace, epochs: int, is_done: bool) -> No
     from graphbuilder.training.continuing import go_on
     from graphbuilder.training.run import Run
 
-    go_on(run := Run(folder), epochs, is_done)
+    (run := Run(folder)).announce(Status(state="preparing"))
+    go_on(run, epochs, is_done)
     workspace.keep_once(run.table_file)
 
 

@@ -30,7 +30,7 @@ with st.container(key="reading"), reporting_faults():
     elif status.state == "failed":
         notice(status.message, "problem")
         diagnoses(desk, run)
-        if status.ending is None and run.split_file.exists():
+        if status.ending is None:
             go_on_button(desk, run, run.project.training.epochs, "Resume")
         if not run.history.empty:
             heads(run, [], None)

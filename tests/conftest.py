@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+from hypothesis import HealthCheck, Phase, settings
 
 import graphbuilder
 from graphbuilder.network.backend import load_keras
@@ -8,6 +9,18 @@ from graphbuilder.network.backend import load_keras
 if sys.platform == "darwin":
     # There, TensorFlow can hang unless it is imported before pandas.
     load_keras()
+
+settings.register_profile(
+    "quick",
+    max_examples=100,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=HealthCheck,
+    # To shrink a case that trains a model takes many minutes.
+    phases=[Phase.generate],
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=1500)
+settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")

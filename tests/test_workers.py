@@ -34,7 +34,9 @@ def test_a_trainer_that_dies_fails_its_run_and_is_replaced(workers, tmp_path):
     owner, _ = status_once(run, lambda status: status.state == "training").owner
     assert workers.check(project).result().problems == []
 
-    psutil.Process(owner).kill()
-    assert status_once(run, lambda status: status.message == CRASHED).state == "failed"
     again = Run(workers.train(workspace, key, change_training(project, epochs=2)))
+    assert again.status.sentence(project.training) == "Waiting for its turn"
+
+    psutil.Process(owner).kill()
+    assert status_once(run, lambda status: CRASHED in status.message).state == "failed"
     assert status_once(again, lambda status: not status.active).state == "finished"

@@ -33,7 +33,7 @@ def read_stored(
     columns, spelt = {}, {}
     for name, cells in stored.items():
         if isinstance(cells, pa.FixedShapeTensorArray):
-            columns[name] = Column(name, "array", cells.to_numpy_ndarray())
+            columns[name] = Column(name, "array", _tensors(cells))
         elif pa.types.is_floating(cells.type):
             is_date = name in reading.columns and reading.columns[name].kind == "date"
             values = cells.to_numpy(zero_copy_only=False).astype("float64")
@@ -47,12 +47,16 @@ def read_stored(
 def stored_rows(path: Path, rows: Array) -> list[dict[str, Any]]:
     """Some of its rows, with None for a missing number."""
     columns = {
-        name: cells.to_numpy_ndarray()
-        if isinstance(cells, pa.FixedShapeTensorArray)
-        else cells.to_pylist()
+        name: _tensors(cells) if isinstance(cells, pa.FixedShapeTensorArray) else cells.to_pylist()
         for name, cells in _stored(path, rows, None).items()
     }
     return [{name: cells[row] for name, cells in columns.items()} for row in range(len(rows))]
+
+
+def _tensors(cells: pa.FixedShapeTensorArray) -> Array:
+    # `to_numpy_ndarray` refuses booleans.
+    values = cells.storage.flatten().to_numpy(zero_copy_only=False)
+    return values.reshape(len(cells), *cells.type.shape)
 
 
 def _stored(path: Path, rows: Array | None, names: Collection[str] | None) -> dict[str, pa.Array]:

@@ -1,30 +1,37 @@
 """A saved Keras model becomes a project that starts from its weights."""
 
+import json
 import warnings
+from functools import partial
+from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZipFile
 
 import keras
 import numpy as np
 import tensorflow as tf
+from pydantic import ValidationError
 
 from graphbuilder.editing.layout import tidied
 from graphbuilder.editing.outline import outlined
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.exchange.compiled import heads_of, training_of
-from graphbuilder.exchange.screening import screen
+from graphbuilder.exchange.screening import CONFIG, WEIGHTS, screen
 from graphbuilder.exchange.tracing import Trace
 from graphbuilder.network.flow import embeddings_fed
 from graphbuilder.network.masks import mask_arguments
 from graphbuilder.network.plan import build_network
 from graphbuilder.network.pretrained import save_weights, set_weights
 from graphbuilder.network.refusals import keras_words
+from graphbuilder.network.weightless import weightless
 from graphbuilder.project.edits import set_param
+from graphbuilder.project.files import explained
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Project, Stored
 
-MOST_NOTES = 12
+MOST_NOTES, MOST_VALUES = 12, 10**8
 TRIAL_LENGTHS = (96, 240, 960)
 """To try in turn for a size that the model leaves open."""
 
@@ -46,6 +53,8 @@ def import_keras(path: Path, weights: Path) -> Project:
         _require_same_answers(project, model, trace)
     except GraphbuilderError as error:
         raise GraphbuilderError(f"`{path.name}` cannot be drawn. {error}") from None
+    except ValidationError as error:
+        raise GraphbuilderError(f"`{path.name}` cannot be drawn. {explained(error)}") from None
     save_weights(weights, trace.layers, Graph(project), {}, {})
     told = " ".join(
         [f"Imported from `{path.name}`.", *list(dict.fromkeys(trace.notes))[:MOST_NOTES]]
@@ -56,10 +65,30 @@ def import_keras(path: Path, weights: Path) -> Project:
 def _loaded(path: Path, name: str) -> keras.Model:
     try:
         with warnings.catch_warnings(action="ignore"):
+            weightless(partial(_require_modest, path))
             return keras.models.load_model(path, compile=False, safe_mode=True)
     except Exception as error:  # A damaged file makes Keras raise errors of many types.
         reason = keras_words(error).split("Exception encountered:")[-1].strip()[:300]
         raise GraphbuilderError(f"Keras cannot load `{name}`: {reason}") from None
+
+
+def _require_modest(path: Path) -> None:
+    """A few bytes can describe a model that would fill the memory as it is built or tried."""
+    with ZipFile(path) as file:
+        model = keras.saving.deserialize_keras_object(json.loads(file.read(CONFIG)), safe_mode=True)
+        stored = file.getinfo(WEIGHTS).file_size
+    if model.built and model.count_params() > stored:
+        raise ValueError(
+            f"it has {model.count_params():,} weights, but holds only {stored:,} bytes."
+        )
+    for layer in model._flatten_layers():
+        for call in layer._inbound_nodes:
+            for tensor in keras.tree.flatten(call.outputs):
+                if (size := prod(n or 1 for n in tensor.shape)) > MOST_VALUES:
+                    raise ValueError(
+                        f"`{layer.name}` gives {size:,} values for each row, and the limit is "
+                        f"{MOST_VALUES:,}."
+                    )
 
 
 def _without_idle_settings(project: Project) -> Project:

@@ -6,14 +6,18 @@ file names must be one that is known to hold none, and Keras gets a copy with on
 
 import json
 import shutil
+import zlib
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+from graphbuilder.data.limits import check_bytes
 from graphbuilder.errors import GraphbuilderError, listed
 from graphbuilder.network.layers import LAYERS
+from graphbuilder.project.files import MOST_PROJECT_BYTES
+from graphbuilder.project.schema import MOST_NODES
 
 CONFIG, WEIGHTS = "config.json", "model.weights.h5"
 LAYER_MODULES = ("keras", "keras.layers", "keras.src.models.functional")
@@ -29,12 +33,17 @@ PLAIN_MODULES = (
 """No class of these takes a function. Masks are made of the operations."""
 CASTS = {("keras.src.ops.core", "Cast"), ("keras.src.ops.core", "ConvertToTensor")}
 ABS = {"module": "keras.ops", "class_name": "function", "config": "abs", "registered_name": "abs"}
+MOST_NESTING = 100
+"""Of a config's lists and dicts. A model within a model takes about 3."""
+DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+DAMAGE_TO_JSON = (KeyError, ValueError, TypeError, AttributeError)
 
 
 def screen(path: Path, copy: Path) -> dict[str, Any]:
     """Write a safe copy of the model, and return what it was compiled with, as plain data."""
     try:
         with ZipFile(path) as file:
+            _check_sizes(path, file)
             config = json.loads(file.read(CONFIG))
             compiled = config.get("compile_config")
             _check(path, config)
@@ -44,7 +53,7 @@ def screen(path: Path, copy: Path) -> dict[str, Any]:
                     shutil.copyfileobj(old, new)
     except OSError as error:
         raise GraphbuilderError(f"Cannot read `{path}`: {error.strerror or error}.") from None
-    except (BadZipFile, KeyError, ValueError, TypeError, AttributeError, RecursionError):
+    except (*DAMAGE, *DAMAGE_TO_JSON):
         raise GraphbuilderError(
             f"`{path.name}` is not a `.keras` file. If it is an older `.h5` model, load it in "
             'Keras 3 and save it with `model.save("model.keras")`.'
@@ -52,8 +61,20 @@ def screen(path: Path, copy: Path) -> dict[str, Any]:
     return compiled if isinstance(compiled, dict) else {}
 
 
+def _check_sizes(path: Path, file: ZipFile) -> None:
+    check_bytes(file.getinfo(WEIGHTS).file_size, f"The weights in `{path.name}` have", "")
+    if file.getinfo(CONFIG).file_size > MOST_PROJECT_BYTES:
+        limit = f"{MOST_PROJECT_BYTES / 10**6:g} MB"
+        raise GraphbuilderError(f"The graph in `{path.name}` takes more than {limit}, the limit.")
+
+
 def _check(path: Path, config: dict[str, Any]) -> None:
     """Refuse what is not known. Takes every `compile_config` out, as Keras need not make those."""
+    if (
+        sum("inbound_nodes" in entry or "build_config" in entry for entry in _entries(config))
+        > MOST_NODES
+    ):
+        raise GraphbuilderError(f"`{path.name}` has more than {MOST_NODES:,} layers, the limit.")
     has_lambda = any(entry["class_name"] in ("Lambda", "__lambda__") for entry in _entries(config))
     for entry in list(_entries(config)):
         entry.pop("compile_config", None)
@@ -90,15 +111,15 @@ def _name(entry: dict[str, Any]) -> str:
 
 def _entries(config: Any) -> Iterator[dict[str, Any]]:
     """Everything in it that names a class."""
-    pending = [config]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, dict):
-            if "class_name" in part:
-                yield part
-            pending.extend(part.values())
-        elif isinstance(part, list):
-            pending.extend(part)
+    level = [config]
+    for _ in range(MOST_NESTING):
+        yield from (part for part in level if isinstance(part, dict) and "class_name" in part)
+        holders = (part for part in level if isinstance(part, dict | list))
+        level = [v for h in holders for v in (h.values() if isinstance(h, dict) else h)]
+    if level:
+        raise GraphbuilderError(
+            f"The model's graph is nested more than {MOST_NESTING} deep, the limit."
+        )
 
 
 def _is_known(entry: dict[str, Any]) -> bool:

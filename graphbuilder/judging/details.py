@@ -117,5 +117,5 @@ def spread(name: str, truth: Array, answer: Array) -> Spread:
 
 
 def _edges(values: Array, bins: int) -> Array:
-    room = max(np.abs(values).max(), 1) * 1e-9
+    room = (np.abs(values).max() or 1) * 1e-9
     return np.linspace(values.min() - room, values.max() + room, bins + 1)

@@ -12,7 +12,7 @@ from graphbuilder.errors import GraphbuilderError, listed
 from graphbuilder.judging.evaluation import Evaluation
 from graphbuilder.judging.judge import Answers, judge, unknown_told
 from graphbuilder.network.feed import Tensor, source_tensors
-from graphbuilder.network.heads import Classes, Reconstruction
+from graphbuilder.network.heads import Classes, Labels, Reconstruction
 from graphbuilder.network.plan import Fitted
 from graphbuilder.project.schema import Head
 
@@ -81,6 +81,8 @@ class Examiner:
             if isinstance(known, Classes) and isinstance(answers.target, Classes):
                 baseline = _padded(baseline, len(answers.target.classes))
                 told = notes + unknown_told(known, answers.target)
+            for label in known.labels if isinstance(known, Labels) else ():
+                _require_known(label, table)
             evaluation = judge(answers, baseline, rows[labelled], head.metrics)
             found[head.node] = evaluation.changed(notes=[*evaluation.notes, *told])
         return found
@@ -88,6 +90,14 @@ class Examiner:
 
 def sampled(rows: Array, most: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(rows)[:most]) if len(rows) > most else rows
+
+
+def _require_known(label: Classes, table: Table) -> None:
+    if new := label.with_classes_of(table).classes[len(label.classes) :]:
+        raise GraphbuilderError(
+            f"`{label.columns[0]}` holds {listed(new)}, where the model knows only "
+            f"{listed(label.classes)}."
+        )
 
 
 def _padded(chances: Array, classes: int) -> Array:

@@ -101,7 +101,8 @@ def _of_classes(
         return found | {
             "curves": details.class_curves(*one),
             "calibration": [details.calibration(*one)],
-            "cuts": details.cuts(*one[1:], target.threshold),
+            # A class that training never saw would count as rightly not the positive one.
+            "cuts": details.cuts(*one[1:], target.threshold) if len(names) == 2 else [],
         }
     commonest = np.argsort(-np.bincount(truth, minlength=len(names)), kind="stable")[:MOST_CURVES]
     each = (details.class_curves(names[n], truth == n, chances[:, n]) for n in sorted(commonest))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import isfinite, nan, sqrt
+from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 from scipy import stats
@@ -24,13 +24,17 @@ def _pooled(measure: Measure) -> Measure:
 
 
 def _r2(truth: Array, answer: Array) -> float:
+    if not np.ptp(truth, axis=0).any():
+        return nan
     # In a picture, most pixels hardly vary, and each of those would count like any other.
-    way = "variance_weighted" if (truth.std(axis=0) == 0).any() else "uniform_average"
-    return metrics.r2_score(truth, answer, multioutput=way) if truth.std() else nan
+    return metrics.r2_score(truth, answer, multioutput="variance_weighted")
 
 
 def _auc(truth: Array, answer: Array) -> float:
-    return metrics.roc_auc_score(truth, answer) if truth.min() < truth.max() else nan
+    """The mean over labels. Pooled, it would reward knowing which label is the commoner."""
+    mixed = np.flatnonzero(truth.min(axis=0) < truth.max(axis=0))
+    each = [metrics.roc_auc_score(truth[:, label], answer[:, label]) for label in mixed]
+    return float(np.mean(each)) if each else nan
 
 
 def _top(k: int) -> Measure:
@@ -51,7 +55,7 @@ MEASURES: dict[str, Measure] = {
     "msle": _pooled(lambda t, a: metrics.mean_squared_log_error(t.clip(0), a.clip(0))),
     "r2": _r2,
     "accuracy": _pooled(metrics.accuracy_score),
-    "auc": _pooled(_auc),
+    "auc": _auc,
     "precision": _pooled(partial(metrics.precision_score, zero_division=0)),
     "recall": _pooled(partial(metrics.recall_score, zero_division=nan)),
     "f1": _pooled(partial(metrics.f1_score, zero_division=nan)),
@@ -66,17 +70,18 @@ def known(value: float) -> float | None:
 
 
 def score_range(name: str, truth: Array, answer: Array, value: float) -> tuple[float, float] | None:
-    if not isfinite(value) or len(truth) < FEWEST_ROWS:
+    if not isfinite(value):
         return None
     if truth.shape[1] == 1 and (trials := _trials(name, truth, answer)) is not None:
         if not trials:
             return None
         shares = stats.binomtest(round(value * trials), trials).proportion_ci(CONFIDENCE, "wilson")
         return shares.low, shares.high
-    if not isfinite(margin := _margin(MEASURES[name], truth, answer)):
+    # A score that no group of rows moves, as a perfect one, is not thereby certain.
+    if len(truth) < FEWEST_ROWS or not 0 < (margin := _margin(MEASURES[name], truth, answer)) < inf:
         return None
-    least = -np.inf if name == "r2" else 0
-    most = np.inf if name in ("mae", "mse", "rmse", "mape", "msle") else 1
+    least = -inf if name == "r2" else 0
+    most = inf if name in ("mae", "mse", "rmse", "mape", "msle") else 1
     return max(value - margin, least), min(value + margin, most)
 
 

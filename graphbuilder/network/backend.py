@@ -1,9 +1,11 @@
 """Loading Keras, which takes seconds, and so happens only when some work needs it."""
 
 import os
+import sys
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.silence import silence
+from graphbuilder.project.schema import MOST_NODES
 
 
 def load_keras() -> None:
@@ -14,6 +16,8 @@ def load_keras() -> None:
         with silence():
             import keras
         backend = keras.backend.backend()
+    # Keras walks a graph by recursion.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + 4 * MOST_NODES))
     if backend != "tensorflow":
         raise GraphbuilderError(
             f"Keras is set to its `{backend}` backend, but graphbuilder trains on TensorFlow. "

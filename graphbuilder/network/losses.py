@@ -152,7 +152,13 @@ METRICS = {
         Metric("mape", "MeanAbsolutePercentageError", "values", "MAPE"),
         Metric("msle", "MeanSquaredLogarithmicError", "values", "MSLE"),
         Metric(
-            "r2", "R2Score", "values", "R²", (), True, (("class_aggregation", "uniform_average"),)
+            "r2",
+            "R2Score",
+            "values",
+            "R²",
+            (),
+            True,
+            (("class_aggregation", "variance_weighted_average"),),
         ),
         Metric("accuracy", "Accuracy", "choices", "accuracy", _ACCURACIES, higher_is_better=True),
         Metric("auc", "AUC", "chances", "AUC", higher_is_better=True),

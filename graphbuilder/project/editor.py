@@ -2,14 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from threading import RLock
 
 from pydantic import ValidationError
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.edits import Edit
-from graphbuilder.project.files import explained
+from graphbuilder.project.files import NewerFormatError, explained
 from graphbuilder.project.schema import Project
 
 UNDO_DEPTH = 500
@@ -27,8 +26,14 @@ class Editor:
 
     def refresh(self) -> None:
         """Take up what another program has saved. If the file is unreadable, go on without it."""
-        with self.lock, suppress(GraphbuilderError):
-            if (saved := self._load()) != self.project:
+        with self.lock:
+            try:
+                saved = self._load()
+            except NewerFormatError:
+                raise
+            except GraphbuilderError:
+                return
+            if saved != self.project:
                 self.past.append(self.project)
                 self.project, self.revision = saved, self.revision + 1
 

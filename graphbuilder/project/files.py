@@ -15,11 +15,20 @@ from pydantic_core import ErrorDetails
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.schema import FORMAT, Project
 
+MOST_PROJECT_BYTES = 20 * 10**6
+DRAFTS = ".*-*-*"
+"""The names that files have while they are written."""
+
+
+class NewerFormatError(GraphbuilderError):
+    """Nothing may be written over such a file."""
+
 
 def load_project(path: Path) -> Project:
     """The project in `path`, with its files' paths made absolute."""
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(MOST_PROJECT_BYTES + 1)
     except OSError as error:
         raise GraphbuilderError(f"Cannot read the project `{path}`: {error.strerror}.") from None
     project = parse_project(content, path.name)
@@ -29,8 +38,14 @@ def load_project(path: Path) -> Project:
 # An editor looks at its file several times for each edit.
 @lru_cache(maxsize=4)
 def parse_project(content: bytes, name: str) -> Project:
+    if len(content) > MOST_PROJECT_BYTES:
+        raise GraphbuilderError(
+            f"`{name}` has more than {MOST_PROJECT_BYTES / 10**6:g} MB, the limit for a project."
+        )
     try:
         document = json.loads(content)
+        # Half of a surrogate pair is valid JSON, but no text that could be shown or saved.
+        json.dumps(document, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         raise GraphbuilderError(
             f"`{name}` is not a project file, because it is not valid JSON "
@@ -44,7 +59,7 @@ def parse_project(content: bytes, name: str) -> Project:
     if not isinstance(document, dict) or not document.keys() & {"format", "nodes"}:
         raise GraphbuilderError(f"`{name}` is JSON, but not a project file: it has no `nodes`.")
     if isinstance(version := document.get("format"), int) and version > FORMAT:
-        raise GraphbuilderError(
+        raise NewerFormatError(
             f"`{name}` has format {version}, and this graphbuilder reads format {FORMAT}. "
             "Open it with a newer graphbuilder."
         )
@@ -68,6 +83,9 @@ def explained(error: ValidationError, document: Any = None) -> str:
             sentence = f"`{place}` is missing."
         elif fault["type"] == "extra_forbidden":
             sentence = f"`{place}` is not a known key."
+        elif fault["type"] == "too_long":
+            limit = fault["ctx"]["max_length"]
+            sentence = f"`{place}` has {len(fault['input']):,} entries, and the limit is {limit:,}."
         elif fault["type"] == "value_error":
             reason = str(fault["ctx"]["error"])
             sentence = f"In `{place}`, {reason}." if place else f"{reason[0].upper()}{reason[1:]}."

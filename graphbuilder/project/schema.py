@@ -14,6 +14,7 @@ from graphbuilder.errors import GraphbuilderError, listed, suggestion
 
 FORMAT = 1
 NODE_ID = r"[A-Za-z0-9_]+"
+MOST_NODES, MOST_NESTING, MOST_DERIVED = 2000, 4, 200
 UNWIRED = ""
 """Keeps a place in `Node.inputs`, so that a Subtract's second wire stays second."""
 
@@ -108,14 +109,14 @@ class Choices(Value):
 
 
 class Data(Choices, Stored):
-    derived: tuple[Derived, ...] = ()
+    derived: Annotated[tuple[Derived, ...], Field(max_length=MOST_DERIVED)] = ()
     split: Split | None = None
     """None until someone chooses; the default split applies."""
 
 
 class Position(Value):
-    x: float
-    y: float
+    x: Annotated[float, Field(gt=-1e9, lt=1e9)]
+    y: Annotated[float, Field(gt=-1e9, lt=1e9)]
 
     @model_validator(mode="before")
     @classmethod
@@ -124,12 +125,22 @@ class Position(Value):
         return {"x": value[0], "y": value[1]} if is_pair else value
 
 
+def _shallow(params: Any) -> Any:
+    level = [params]
+    for _ in range(MOST_NESTING + 1):
+        holders = (part for part in level if isinstance(part, dict | list | tuple))
+        level = [v for h in holders for v in (h.values() if isinstance(h, dict) else h)]
+    if level:
+        raise ValueError(f"lists are nested more than {MOST_NESTING - 1} deep, the limit")
+    return params
+
+
 class Node(Value):
     id: Annotated[str, Field(min_length=1)]
     type: str | None = None
     shares: str | None = None
-    params: dict[str, JsonValue] = {}
-    inputs: Names = ()
+    params: Annotated[dict[str, JsonValue], BeforeValidator(_shallow)] = {}
+    inputs: Annotated[Names, Field(max_length=MOST_NODES)] = ()
     columns: Names = ()
     encoding: str = "features"
     bins: Annotated[int, Field(ge=1, le=1000)] | None = None
@@ -195,8 +206,8 @@ class Project(Value):
     description: str = ""
     data: Data | None = None
     weights: Stored | None = None
-    nodes: tuple[Node, ...] = ()
-    heads: tuple[Head, ...] = ()
+    nodes: Annotated[tuple[Node, ...], Field(max_length=MOST_NODES)] = ()
+    heads: Annotated[tuple[Head, ...], Field(max_length=MOST_NODES)] = ()
     training: Training = Training()
 
     @model_validator(mode="after")

@@ -70,6 +70,8 @@ def _data_marks(run: Run) -> dict[str, object]:
         sources = lineage([target], data.derived)
         made = [column for column in data.derived if column.name in sources]
         marks[f"another `{target}`"] = made, [data.formats.get(name) for name in sorted(sources)]
+    for node in (project.node(head.reconstructs) for head in project.heads if head.reconstructs):
+        marks[f"another `{node.id}`"] = node.columns, node.encoding
     return marks
 
 

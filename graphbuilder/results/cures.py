@@ -22,6 +22,11 @@ def _training(label: str, **changes: Any) -> Remedy:
     return Remedy(label, partial(edits.change_training, **changes))
 
 
+def usual_rate() -> Remedy:
+    rate = USUAL.learning_rate
+    return _training(f"Set the learning rate to {rate:g}", learning_rate=rate)
+
+
 def calmer(project: Project) -> Remedy:
     rate = float(f"{min(project.training.learning_rate / 10, 0.01):.3g}")
     label = f"Set the learning rate to {rate:g}, and clip the gradients"
@@ -50,9 +55,8 @@ def stronger(project: Project, head: Head) -> tuple[str, Remedy | None]:
     """For a head that has learned nothing: the likeliest cause, and its remedy."""
     graph, rate = Graph(project), project.training.learning_rate
     if not SLOW <= rate <= FAST:
-        label = f"Set the learning rate to {USUAL.learning_rate:g}"
         cause = f"The learning rate of {rate:g} is very {'low' if rate < SLOW else 'high'}."
-        return cause, _training(label, learning_rate=USUAL.learning_rate)
+        return cause, usual_rate()
     body = graph.upstream([head.node]) - {head.node}
     is_linear = all(own_activation(graph, name) == "linear" for name in body)
     if is_linear and layer_type(graph, head.node) is DENSE:

@@ -4,7 +4,7 @@ They go by the training and validation rows alone, so that acting on one leaves 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -28,7 +28,7 @@ STEADY, BARELY = 0.5, 0.005
 """A slow fall counts if it has kept this share of its mean pace, and is more than barely one."""
 DROWNED_SHARE, DROWNED_SKILL = 0.04, 0.8
 FEWEST_OF_A_CLASS, FEWEST_ROWS = 4, 30
-DEAD_SHARE = 0.6
+DEAD_SHARE, EVEN = 0.6, 0.5
 ALIKE, PERFECT_SKILL = 0.97, 0.985
 
 
@@ -50,31 +50,35 @@ def diagnose(run: Run) -> list[Diagnosis]:
         return []
     findings, kept = run.findings, run.report["best_epoch"]
     found = [*_dead(project, findings), *_drowned(project, history, findings)]
-    if status.ending != "patience":
-        found += _still_improving(project, history)
+    improving = [] if status.ending == "patience" else list(_still_improving(project, history))
+    found += improving
     is_explained = bool(found)
     for head in project.heads:
         if head.weight:
             evaluation = findings.validation[head.node]
             found += _leak(project, head, evaluation, findings)
-            found += _overfitting(project, head, history, kept)
+            found += _overfitting(project, head, history, kept, bool(improving))
             found += _no_better(project, head, evaluation, is_explained)
             found += _never_predicted(head, evaluation)
-    return found
+    labels = [one.remedy and one.remedy.label for one in found]
+    return [
+        replace(one, remedy=None) if labels[place] in labels[:place] else one
+        for place, one in enumerate(found)
+    ]
 
 
 def _diverged(project: Project, history: pd.DataFrame, is_nan: bool) -> Diagnosis | None:
     losses = history["loss"].to_numpy() if len(history) else np.zeros(1)
     if is_nan:
-        evidence = f"The loss stopped being a number in epoch {len(history) + 1:,}."
+        evidence = "Its steps grew until they overflowed."
     elif losses[-1] > max(losses[0], BLOWN_UP * losses.min()) and losses.min() > 0:
-        evidence = f"The training loss rose from {rounded(losses.min())} to {rounded(losses[-1])}."
+        evidence = (
+            f"The training loss rose from {rounded(losses.min())} to {rounded(losses[-1])}. "
+            "A high learning rate or unscaled inputs do that."
+        )
     else:
         return None
-    raw = [node.id for node in project.nodes if node.encoding == "raw" and node.columns]
-    cause = " The steps are too large for these weights"
-    cause += f", or {listed(raw, 'or')} gives large, unscaled values." if raw else "."
-    return Diagnosis("diverged", "Training diverged", evidence + cause, cures.calmer(project))
+    return Diagnosis("diverged", "Training diverged", evidence, cures.calmer(project))
 
 
 def _still_improving(project: Project, history: pd.DataFrame) -> Iterator[Diagnosis]:
@@ -97,18 +101,19 @@ def _still_improving(project: Project, history: pd.DataFrame) -> Iterator[Diagno
 
 
 def _overfitting(
-    project: Project, head: Head, history: pd.DataFrame, kept: int
+    project: Project, head: Head, history: pd.DataFrame, kept: int, is_improving: bool
 ) -> Iterator[Diagnosis]:
     train, val = (history[f"{part}{head.node}_loss"].to_numpy() for part in ("", "val_"))
     best, scale = int(val.argmin()), max(abs(val[0]), abs(train[0]))
     end = float(np.median(val[-3:]))
     has_risen = end - val[best] > max(RISEN * abs(val[best]), RISEN_OF_FIRST * scale)
+    has_gap = val[kept - 1] - train[kept - 1] > GAP_OF_FIRST * scale
     if has_risen and train[-1] < train[best] - RISEN * abs(train[best]):
         evidence = (
             f"After epoch {best + 1:,} its validation loss rose from {rounded(val[best])} to "
             f"{rounded(end)}, while its training loss fell to {rounded(train[-1])}."
         )
-    elif val[kept - 1] - train[kept - 1] > GAP_OF_FIRST * scale and train[kept - 1] < train[0] / 2:
+    elif has_gap and train[kept - 1] < train[0] / 2 and not is_improving:
         evidence = (
             f"In the kept epoch its loss is {rounded(train[kept - 1])} on the training rows, but "
             f"{rounded(val[kept - 1])} on the validation rows."
@@ -175,12 +180,15 @@ def _never_predicted(head: Head, evaluation: Evaluation) -> Iterator[Diagnosis]:
     if not never:
         return
     rows = counted(sum(figures.rows for figures in never), "validation row")
-    evidence = f"It answers so for no row, though that is right in {rows}."
-    remedy = None
-    if evaluation.confusion and head.class_weight is None and len(head.target) <= 1:
+    evidence, remedy = f"That would be the right answer in {rows}.", None
+    if evaluation.cuts and head.threshold != EVEN:
+        evidence += f" Its threshold is {head.threshold:g}."
+        even = partial(change_head, name=head.node, threshold=EVEN)
+        remedy = Remedy(f"Set the threshold to {EVEN:g}", even)
+    elif evaluation.confusion and head.class_weight is None and len(head.target) <= 1:
+        evidence += " Another threshold would help too." if evaluation.cuts else ""
         balance = partial(change_head, name=head.node, class_weight="balanced")
         remedy = Remedy("Balance the class weights", balance)
-    evidence += " A lower threshold would help too." if evaluation.cuts else ""
     title = f"`{head.node}` never predicts {listed((figures.name for figures in never), 'or', 4)}"
     yield Diagnosis("unpredicted", title, evidence, remedy)
 
@@ -189,13 +197,15 @@ def _dead(project: Project, findings: Findings) -> Iterator[Diagnosis]:
     dead = {name: n for name, n in findings.dead.items() if n[0] >= DEAD_SHARE * n[1]}
     if dead:
         name = max(dead, key=lambda name: dead[name][0] / dead[name][1])
+        share = "All" if all(count == units for count, units in dead.values()) else "Most"
+        is_hasty = project.training.learning_rate > cures.FAST
         yield Diagnosis(
             "dead",
-            f"Most relu units of {listed(dead, most=4)} are dead",
+            f"{share} relu units of {listed(dead, most=4)} are dead",
             f"{dead[name][0]:,} of the {counted(dead[name][1], 'unit')} of `{name}` give 0 for "
             "every training row that was tried, and so no longer learn. A high learning rate or "
             "unscaled inputs do that.",
-            cures.leaky(list(dead)),
+            cures.usual_rate() if is_hasty else cures.leaky(list(dead)),
         )
 
 

@@ -6,12 +6,13 @@ from pydantic import ValidationError
 
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.heads import Classes
+from graphbuilder.network.planning import make_plan
 from graphbuilder.project.edits import change_head, change_training
 from graphbuilder.project.files import explained, write_text
 from graphbuilder.training.keeping import plan_of
 from graphbuilder.training.run import Run
 from graphbuilder.training.status import Status
-from graphbuilder.training.trainer import Trainer, Watcher
+from graphbuilder.training.trainer import Trainer, Watcher, train_plan
 
 
 def resume_run(run: Run, epochs: int | None = None, watch: Watcher | None = None) -> None:
@@ -19,32 +20,41 @@ def resume_run(run: Run, epochs: int | None = None, watch: Watcher | None = None
     run.require_run()
     if (status := run.status).active:
         raise GraphbuilderError(f"The run `{run.folder}` is still under way.")
-    is_done = status.state == "finished" and status.ending != "stopped"
     planned = run.project.training.epochs
-    if (epochs or planned) <= status.epoch and (is_done or epochs):
+    if (epochs or planned) <= status.epoch and (status.is_done or epochs):
         raise GraphbuilderError(
             f"The run `{run.folder}` has trained for {counted(status.epoch, 'epoch')} already. "
             "Give it more in all, with `--epochs`."
         )
-    go_on(run, epochs or planned, is_done, watch)
+    if epochs and epochs < run.fewest_epochs:
+        raise GraphbuilderError(
+            f"The cosine schedule of `{run.folder}` runs to epoch {planned:,}. Give it at least "
+            "so many."
+        )
+    run.clear_leftovers()
+    go_on(run, epochs or planned, status.is_done, watch)
 
 
 def go_on(run: Run, epochs: int, is_done: bool, watch: Watcher | None = None) -> None:
     """A run that `is_done` had ended by itself, and gets its patience anew."""
-    if not run.split_file.exists():
-        raise GraphbuilderError(f"The run `{run.folder}` ended before it began. Train it again.")
-    plan = plan_of(run)
     try:
-        plan = replace(plan, project=change_training(plan.project, epochs=epochs))
+        project = change_training(run.project, epochs=epochs)
     except ValidationError as error:
         raise GraphbuilderError(explained(error)) from None
+    if not run.split_file.exists():
+        # It was cut off before it had kept its rows, and so before its first step.
+        plan = make_plan(project)
+        run.replace_project(project)
+        return train_plan(plan, run, watch)
+    plan = replace(plan_of(run), project=project)
     trainer = Trainer(plan, run, watch, resumes=run.checkpoint_file.exists())
     if is_done:
         trainer.progress.patient_since = trainer.progress.epoch
+        trainer.checkpoint()
     with run.recording_failure():
+        run.replace_project(project)
         run.announce(Status(state="preparing", epoch=trainer.progress.epoch))
-        run.replace_project(plan.project)
-        trainer.train()
+        return trainer.train()
 
 
 def set_threshold(run: Run, head: str, threshold: float) -> None:
@@ -61,6 +71,11 @@ def set_threshold(run: Run, head: str, threshold: float) -> None:
     plan = replace(plan, project=project, fitted=plan.fitted.changed(targets=targets))
     trainer = Trainer(plan, run, None, resumes=True)
     last, best = trainer.progress.last, trainer.progress.best
+    curves = f"Up to epoch {last.epoch:,}, the curves of `{head}` are at a threshold of"
+    if not any(note.startswith(curves) for note in trainer.notes):
+        trainer.notes.append(note := f"{curves} {target.threshold:g}.")
+        trainer.checkpoint()
+        run.announce(run.status.changed(message=f"{run.status.message} {note}"))
     write_text(run.encodings_file, plan.fitted.model_dump_json())
-    trainer.keep(last if last.epoch == run.report["best_epoch"] else best)
+    trainer.keep(best if best.epoch == run.report["best_epoch"] else last)
     run.replace_project(project)

@@ -34,12 +34,6 @@ class Headline:
     """Only a head's main metric has one."""
 
     @property
-    def beats_baseline(self) -> bool:
-        if self.score is None or self.baseline is None or self.score == self.baseline:
-            return False
-        return (self.score > self.baseline) == self.metric.higher_is_better
-
-    @property
     def sure(self) -> str:
         return " to ".join(map(self.written, self.range or ()))
 
@@ -47,8 +41,10 @@ class Headline:
         if value is None:
             return "undefined"
         is_share = self.metric.view in ("choices", "flags", "ranks")
-        margin = (self.range[1] - self.range[0]) / 2 if self.range else 0
-        if margin < 1e-6 * abs(value) or not margin or not 1e-6 < margin < 1e12:
+        if self.range is None:
+            return f"{value:.0%}" if is_share else rounded(value, 2)
+        margin = (self.range[1] - self.range[0]) / 2
+        if margin < 1e-6 * abs(value) or not 1e-6 < margin < 1e12:
             return f"{value:.1%}" if is_share else rounded(value)
         # The last digit is the first in which the margin shows, or its second if that is a 1.
         decimals = -floor(log10(margin / 2))
@@ -90,7 +86,7 @@ def rows_told(report: dict[str, Any]) -> list[str]:
     rows = report["rows"]
     scores = (
         f"Scores are on {rows['test']:,} test rows that training never saw, in each column's own "
-        "units, each with the range in which it lies with 95% confidence. The baseline always "
+        "units. A range says where a score lies with 95% confidence. The baseline always "
         f"answers the median or the commonest class. {rows['train']:,} rows trained the model, "
         f"and {rows['validation']:,} validated it."
     )

@@ -82,9 +82,9 @@ class Loop:
         """The training rows, in the order of this epoch."""
         return np.random.default_rng([self._seed, epoch]).permutation(self._training_rows)
 
-    def train(self, epoch: int) -> Iterator[float]:
-        """Train one epoch, yielding the share that is done after each slice."""
-        order, done = self.order(epoch), 0
+    def train(self, epoch: int, done: int = 0) -> Iterator[int]:
+        """Train an epoch from its row `done` on, yielding how many are done after each slice."""
+        order = self.order(epoch)
         while done < len(order):
             end = done + self._steps * self._batch
             rows = order[done:] if len(order) - end < self._batch else order[done:end]
@@ -93,7 +93,7 @@ class Loop:
             pace = len(rows) / self._batch / (perf_counter() - started)
             self._steps = max(1, min(self._most_steps, int(pace * SLICE_SECONDS)))
             done += len(rows)
-            yield done / len(order)
+            yield done
 
     def test(self, part: int) -> Iterator[None]:
         """Score the rows of one part, yielding after each slice."""
@@ -105,6 +105,11 @@ class Loop:
         """The total loss and each head's scores, over the rows since the last call."""
         total, *values = self._read().numpy().tolist()
         return total, tf.nest.pack_sequence_as(self._scorer.tallies, values)
+
+    @property
+    def tallied(self) -> list[keras.Variable]:
+        """What `scores` will be made of."""
+        return [variable for tally in self._tallies() for variable in tally.variables]
 
     def _slices(self, part: int) -> Iterator[list[Array]]:
         rows = self.examples.rows(part)
@@ -165,9 +170,12 @@ class Loop:
         data, rows = self.examples.widen(list(arrays))
         self._scorer.add_outputs(rows, self._learner.test_step(data))
 
-    def _read_and_reset(self) -> Tensor:
+    def _tallies(self) -> list[keras.Metric]:
         total = next(metric for metric in self._learner.metrics if metric.name == "loss")
-        tallies = [total, *tf.nest.flatten(self._scorer.tallies)]
+        return [total, *tf.nest.flatten(self._scorer.tallies)]
+
+    def _read_and_reset(self) -> Tensor:
+        tallies = self._tallies()
         values = tf.stack([tf.cast(tally.result(), "float64") for tally in tallies])
         for tally in tallies:
             tally.reset_state()

@@ -15,11 +15,16 @@ from graphbuilder.project.files import replacing
 
 @dataclass(frozen=True)
 class Moment:
-    """The end of an epoch, which training can return to."""
+    """A point that training can return to: the end of an epoch, or of a slice of the next one."""
 
     epoch: int = 0
+    """How many have ended."""
     val_loss: float = inf
+    rows: int = 0
+    """How many the next epoch has had."""
     values: list[Array] = field(default_factory=list)
+    tallies: list[Array] = field(default_factory=list)
+    """The losses and metrics of those rows."""
 
 
 class Progress:
@@ -43,10 +48,12 @@ class Progress:
 
     def record(self, row: dict[str, float], val_loss: float) -> None:
         self.history.append(row)
-        values = [variable.numpy() for variable in self._variables]
-        self.last = Moment(len(self.history), val_loss, values)
+        self.last = Moment(len(self.history), val_loss, values=_values(self._variables))
         if self.last.val_loss < self.best.val_loss:
             self.best = self.last
+
+    def record_midway(self, rows: int, tallies: list[keras.Variable]) -> None:
+        self.last = Moment(self.epoch, inf, rows, _values(self._variables), _values(tallies))
 
     def return_to(self, moment: Moment) -> None:
         for variable, value in zip(self._variables, moment.values, strict=True):
@@ -58,23 +65,34 @@ class Progress:
 
     def save(self, path: Path, **more: Any) -> None:
         """`more` comes back from `checkpoint_facts`."""
-        moments = {"last": self.last, "best": self.best}
-        facts = {name: [moment.epoch, moment.val_loss] for name, moment in moments.items()}
+        moments = {"last": self.last} | ({} if self.best is self.last else {"best": self.best})
         more |= {"history": self.history, "patient_since": self.patient_since}
-        arrays = {f"{n}_{at}": v for n, m in moments.items() for at, v in enumerate(m.values)}
+        more |= {name: [m.epoch, m.val_loss, m.rows] for name, m in moments.items()}
+        lists = {name: moment.values for name, moment in moments.items()}
+        lists["tally"] = self.last.tallies
+        arrays = {f"{name}_{at}": v for name, some in lists.items() for at, v in enumerate(some)}
         with replacing(path) as draft:
-            np.savez(draft, facts=json.dumps(facts | more), allow_pickle=False, **arrays)
+            np.savez(draft, facts=json.dumps(more), allow_pickle=False, **arrays)
 
     def restore(self, path: Path) -> None:
         facts = checkpoint_facts(path)
-        with np.load(path) as arrays:
-            self.last, self.best = (
-                Moment(epoch, loss, [arrays[f"{name}_{at}"] for at in range(len(self._variables))])
-                for name in ("last", "best")
-                for epoch, loss in [facts[name]]
-            )
+        with np.load(path) as file:
+
+            def arrays(name: str) -> list[Array]:
+                return [file[key] for key in file if key.startswith(f"{name}_")]
+
+            def moment(name: str, tallies: list[Array]) -> Moment:
+                epoch, val_loss, rows = facts[name]
+                return Moment(epoch, val_loss, rows, arrays(name), tallies)
+
+            self.last = moment("last", arrays("tally"))
+            self.best = moment("best", []) if "best" in facts else self.last
         self.history, self.patient_since = facts["history"], facts["patient_since"]
         self.return_to(self.last)
+
+
+def _values(variables: list[keras.Variable]) -> list[Array]:
+    return [variable.numpy() for variable in variables]
 
 
 def checkpoint_facts(path: Path) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +11,6 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-import psutil
 from pydantic import ValidationError
 
 from graphbuilder.data.storage import read_stored
@@ -19,9 +18,12 @@ from graphbuilder.data.table import Array, Reading, Table
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.judging.evaluation import Findings
 from graphbuilder.network.verdict import Start
-from graphbuilder.project.files import load_project, save_project, write_text, writing
+from graphbuilder.processes import identity
+from graphbuilder.project.files import DRAFTS, load_project, save_project, write_text, writing
 from graphbuilder.project.schema import Project
 from graphbuilder.training.status import Ending, Status
+
+REPORT_KEYS = {"rows", "best_epoch", "synthetic", "starts", "heads", "versions"}
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Run:
             raise GraphbuilderError(
                 f"`{self.folder}` is not a run folder, such as `train` writes."
             ) from None
+        # A run of a newer format says so in its project.
+        load_project(self.folder / "project.json")
 
     def require_finished(self) -> None:
         self.require_run()
@@ -179,12 +183,24 @@ class Run:
         if not self.history_file.exists():
             return pd.DataFrame()
         with self.reading_files():
-            return pd.read_csv(self.history_file, float_precision="round_trip")
+            history = pd.read_csv(self.history_file, float_precision="round_trip")
+            if "val_loss" not in history:
+                raise ValueError("`history.csv` is not a history.")
+            return history
 
     @property
     def report(self) -> dict[str, Any]:
         with self.reading_files():
-            return json.loads(self.report_file.read_bytes())
+            report = json.loads(self.report_file.read_bytes())
+            if not isinstance(report, dict) or not report.keys() >= REPORT_KEYS:
+                raise ValueError("`report.json` is not a report.")
+            return report
+
+    @property
+    def fewest_epochs(self) -> int:
+        """That it can go on to. To shorten a cosine schedule would make the rate drop at once."""
+        training = self.project.training
+        return max(self.status.epoch + 1, training.epochs * (training.schedule == "cosine"))
 
     @property
     def starts(self) -> dict[str, Start]:
@@ -193,7 +209,7 @@ class Run:
     @property
     def status(self) -> Status:
         status = self._stated_status()
-        if status.active and status.owner and _process(status.owner[0]) != status.owner:
+        if status.active and status.owner and identity(status.owner[0]) != status.owner:
             # The owner may have finished the run, and then exited, since the first look.
             status = self._stated_status()
             if status.active:
@@ -208,16 +224,26 @@ class Run:
             return Status(state="failed", message="The run's `status.json` cannot be read.")
 
     def announce(self, status: Status) -> None:
-        status = status.changed(owner=_process() if status.active else None)
+        status = status.changed(owner=identity() if status.active else None)
         write_text(self.folder / "status.json", status.model_dump_json(indent=2))
         if not status.active:
             (self.folder / "stop").unlink(missing_ok=True)
 
     def fail(self, message: str, ending: Ending | None = None) -> None:
         status = self._stated_status()
-        self.announce(
-            status.changed(state="failed", message=message, ending=ending or status.ending)
-        )
+        status = status.changed(state="failed", message=message, ending=ending or status.ending)
+        try:
+            self.announce(status)
+        except GraphbuilderError:
+            # A full disk has no room for a second file, but this one fits where it is.
+            with suppress(OSError):
+                (self.folder / "status.json").write_text(status.model_dump_json(), encoding="utf-8")
+
+    def clear_leftovers(self) -> None:
+        """Of a trainer that was killed: its half-written files, and a Stop that it never heard."""
+        with writing(self.folder):
+            for file in (*self.folder.glob(DRAFTS), self.folder / "stop"):
+                file.unlink(missing_ok=True)
 
     @contextmanager
     def recording_failure(self) -> Iterator[None]:
@@ -244,11 +270,3 @@ class Run:
 @lru_cache(maxsize=8)
 def _parsed_findings(content: bytes) -> Findings:
     return Findings.model_validate_json(content)
-
-
-def _process(number: int | None = None) -> tuple[int, float] | None:
-    try:
-        process = psutil.Process(number)
-        return None if process.status() == "zombie" else (process.pid, process.create_time())
-    except psutil.Error:
-        return None

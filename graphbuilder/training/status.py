@@ -30,6 +30,11 @@ class Status(Value):
     """The process that is to finish the run: its id, and when it began, as ids are reused."""
 
     @property
+    def is_done(self) -> bool:
+        """It ended by itself, and not by Stop or a fault."""
+        return self.state == "finished" and self.ending != "stopped"
+
+    @property
     def active(self) -> bool:
         return self.state not in ("finished", "failed")
 

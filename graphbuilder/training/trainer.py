@@ -14,6 +14,7 @@ from graphbuilder.network.compiling import plateau_call
 from graphbuilder.network.plan import Plan
 from graphbuilder.project.files import write_text
 from graphbuilder.training.adapting import starting_network
+from graphbuilder.training.divergence import likely_cause
 from graphbuilder.training.examples import Examples
 from graphbuilder.training.finishing import finish
 from graphbuilder.training.keeping import keep_plan
@@ -26,9 +27,8 @@ from graphbuilder.training.status import Ending, State, Status
 Watcher = Callable[[Run, Status], None]
 
 ANNOUNCE_SECONDS = 0.25
-CHECKPOINT_SECONDS = 30
-
-
+CHECKPOINT_SECONDS = 25
+"""With the slice under way and the writing, a checkpoint is then at most 30 s old."""
 PLATEAU_STATE = ("best", "wait")
 
 
@@ -62,6 +62,11 @@ class Trainer:
         if self.plateau:
             self.plateau.set_model(self.network)
         self.progress, self._xla = Progress(self.network), xla_pays(plan)
+        self._rate: dict[str, float] = {}
+        """Under a schedule, the one with which this epoch began."""
+        self._validating_seconds = 0.0
+        self.notes: list[str] = []
+        """On its history, for whoever reads the curves."""
         if resumes:
             self._restore()
         self._announced, self._checkpointed = 0.0, perf_counter()
@@ -69,9 +74,11 @@ class Trainer:
 
     def train(self) -> None:
         self.loop = Loop(self.plan, self.network, self._xla, self.examples)
-        if self.progress.history:
+        if (last := self.progress.last).values:
             # Tracing has drawn from the seed states of the random layers.
-            self.progress.return_to(self.progress.last)
+            self.progress.return_to(last)
+            for variable, value in zip(self.loop.tallied, last.tallies, strict=False):
+                variable.assign(value)
         keep_last = self.settings.patience is None
         try:
             message, ending = self._epochs()
@@ -81,29 +88,29 @@ class Trainer:
                 self.run.fail(message, ending)
                 raise GraphbuilderError(f"{reason} No epoch ended, so there is no model.") from None
         self._announce("saving")
-        self._checkpoint()
+        self.checkpoint()
         kept = self.progress.last if keep_last else self.progress.best
         self.keep(kept)
         which = "" if keep_last else ", the best on the validation rows"
-        self._announce(
-            "finished", message=f"{message} Kept epoch {kept.epoch}{which}.", ending=ending
-        )
+        message = " ".join([message, f"Kept epoch {kept.epoch}{which}.", *self.notes])
+        self._announce("finished", message=message, ending=ending)
 
     def keep(self, moment: Moment) -> None:
         self.progress.return_to(moment)
         with self._averaged():
             finish(self.plan, self.network, self.examples, self.run, moment.epoch)
 
-    def _checkpoint(self) -> None:
+    def checkpoint(self) -> None:
         plateau = {name: getattr(self.plateau, name, None) for name in PLATEAU_STATE}
-        self.progress.save(self.run.checkpoint_file, xla=self._xla, plateau=plateau)
+        facts = {"xla": self._xla, "plateau": plateau, "rate": self._rate, "notes": self.notes}
+        self.progress.save(self.run.checkpoint_file, **facts)
         self._checkpointed = perf_counter()
 
     def _restore(self) -> None:
         with self.run.reading_files():
             self.progress.restore(self.run.checkpoint_file)
             facts = checkpoint_facts(self.run.checkpoint_file)
-            self._xla = facts["xla"]
+            self._xla, self._rate, self.notes = facts["xla"], facts["rate"], facts["notes"]
             for name in PLATEAU_STATE if self.plateau else ():
                 setattr(self.plateau, name, facts["plateau"][name])
 
@@ -113,8 +120,6 @@ class Trainer:
         while patience is None or progress.waited < max(patience, 1):
             if progress.epoch >= self.settings.epochs:
                 return f"Trained for {counted(progress.epoch, 'epoch')}.", "epochs"
-            if progress.history and perf_counter() - self._checkpointed > CHECKPOINT_SECONDS:
-                self._checkpoint()
             row = self._epoch(progress.epoch + 1)
             progress.record(row, self._monitored(row))
         why = f"the validation loss had not improved for {counted(progress.waited, 'epoch')}"
@@ -122,25 +127,31 @@ class Trainer:
 
     def _epoch(self, epoch: int) -> dict[str, float]:
         started = perf_counter()
-        optimizer = self.network.optimizer
-        rate = {"learning_rate": float(optimizer.learning_rate)} if self.settings.schedule else {}
-        for share in self.loop.train(epoch):
-            self._pause(epoch - 1 + share)
-        training = _flattened("", *self.loop.scores())
+        count = int(self.plan.dataset.training.sum())
+        if self.settings.schedule and not self.progress.last.rows:
+            self._rate = {"learning_rate": float(self.network.optimizer.learning_rate)}
+        for rows in self.loop.train(epoch, self.progress.last.rows):
+            # A long validation must not make the checkpoint older.
+            ahead = self._validating_seconds * (rows == count)
+            if perf_counter() + ahead - self._checkpointed > CHECKPOINT_SECONDS:
+                self.progress.record_midway(rows, self.loop.tallied)
+                self.checkpoint()
+            self._pause(epoch - 1 + rows / count)
+        training, trained = _flattened("", *self.loop.scores()), perf_counter()
         with self._averaged():
             for _ in self.loop.test(VALIDATION):
                 self._pause(epoch)
         validation = _flattened("val_", *self.loop.scores())
+        self._validating_seconds = perf_counter() - trained
         if not isfinite(training["loss"] + validation["val_loss"]):
+            cause = likely_cause(self.plan)
             raise CutShortError(
-                f"The loss stopped being a number in epoch {epoch}. Lower the learning rate, "
-                "or use `features` for inputs with large values.",
-                "diverged",
+                f"The loss stopped being a number in epoch {epoch}. {cause}", "diverged"
             )
         if self.plateau:
             self.plateau.on_epoch_end(epoch, dict(validation))
         seconds = perf_counter() - started
-        return {"epoch": epoch, "seconds": seconds, **training, **validation, **rate}
+        return {"epoch": epoch, "seconds": seconds, **training, **validation, **self._rate}
 
     def _monitored(self, row: dict[str, float]) -> float:
         if self.settings.monitor == "loss":

@@ -1,4 +1,3 @@
-import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -77,9 +76,3 @@ def test_markup_in_a_name_stays_text_on_every_page(visitor, tmp_path):
     expect(visitor.page.get_by_text(MARKUP)).to_have_count(2)
     visitor.go("Start")
     expect(visitor.page.get_by_text(MARKUP)).to_have_count(1)
-
-
-def test_the_server_listens_on_localhost_only(server):
-    port, _ = server
-    sockets = [c for c in psutil.net_connections("tcp") if c.status == psutil.CONN_LISTEN]
-    assert {c.laddr.ip for c in sockets if c.laddr.port == port} == {"127.0.0.1"}

@@ -47,7 +47,7 @@ def test_a_diagnosis_is_acted_on_and_the_two_runs_are_compared(visitor):
     expect(legend).to_have_text(["Run 1 · <b>timid</b>", "Run 2"])
 
     visitor.press("This run")
-    visitor.type("More epochs", 5)
+    visitor.type("Up to epoch", 20)
     visitor.button("Train on").click()
     tab(visitor, "Overview")
     expect(page.get_by_text("Trained for 20 epochs")).to_be_visible()

@@ -43,3 +43,9 @@ def project(*parts, data=None, **training):
 
 def derived(name, left, op, right):
     return {"name": name, "left": left, "op": op, "right": right}
+
+
+def beats_baseline(line):
+    return line.score != line.baseline and (line.score > line.baseline) == (
+        line.metric.higher_is_better
+    )

@@ -76,10 +76,10 @@ def test_diverged(provoke, cured, tmp_path):
     assert cured(run, found)
 
     raw = project(reads("x", "far", encoding="raw"), *LINE, data={}, optimizer="sgd")
-    with pytest.raises(GraphbuilderError, match="stopped being a number"):
+    with pytest.raises(GraphbuilderError, match=r"stopped being a number.*`far` on unscaled"):
         graphbuilder.train(raw, ROWS, out=tmp_path / "run")
     [found] = diagnose(Run(tmp_path / "run"))
-    assert "`x` gives large, unscaled values" in found.evidence
+    assert found.remedy.apply(raw).training.clipnorm == 1
 
 
 def test_one_head_drowned_by_another(provoke, cured):
@@ -120,3 +120,19 @@ def test_a_column_that_leaks_the_answer(provoke, cured):
     assert cured(run, found)
     _, found = provoke("leak", reads("x", "c0", "c1", "c2"), *LINE, learning_rate=0.03)
     assert "which column matters most" in found.evidence
+
+
+def test_a_threshold_that_silences_a_class_is_named(provoke, cured):
+    parts = X, dense("y", "x"), head("y", "rare", "bce", threshold=0.001)
+    run, found = provoke("unpredicted", *parts, epochs=2)
+    assert found.title == "`y` never predicts `fine`"
+    assert found.remedy.apply(run.project).head("y").threshold == 0.5
+
+
+def test_labels_of_pure_noise_are_no_better_whatever_their_rates(provoke):
+    rows = ROWS.assign(p=ROWS.c5 > 1.3, q=ROWS.c6 > -0.8, r=ROWS.c7 > 0.5)
+    parts = X, dense("y", "x", 3), head("y", ["p", "q", "r"], "bce")
+    run, _ = provoke("baseline", *parts, rows=rows, learning_rate=0.03)
+    assert run.findings.test["y"].scores["auc"].baseline == 0.5
+    with pytest.raises(GraphbuilderError, match="`p` holds `maybe`"):
+        graphbuilder.evaluate(run, rows.assign(p="maybe"))

@@ -15,7 +15,7 @@ from sklearn.calibration import calibration_curve
 import graphbuilder
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.judging import details
-from graphbuilder.judging.metrics import standing
+from graphbuilder.judging.metrics import MEASURES, score_range, standing
 from graphbuilder.network.losses import METRICS
 from graphbuilder.results.mistakes import worst_rows
 from graphbuilder.results.shares import loss_shares
@@ -192,4 +192,20 @@ def test_the_figures_of_a_million_rows_stay_small():
     assert (
         len(curves.model_dump_json() + details.spread("y", truth, truth + 1).model_dump_json())
         < 10**5
+    )
+
+
+def test_r2_does_not_hang_on_a_value_that_hardly_varies():
+    truth = np.c_[np.arange(50.0), np.zeros(50)]
+    answer, nudged = truth + 0.5, truth.copy()
+    nudged[0, 1] = 0.01
+    assert MEASURES["r2"](nudged, answer) == pytest.approx(MEASURES["r2"](truth, answer), abs=0.01)
+    assert np.isnan(MEASURES["r2"](np.full((50, 1), 0.1), answer[:, :1]))
+
+
+def test_few_rows_give_a_wide_range_and_a_perfect_score_no_certainty():
+    flags = np.arange(30)[:, None] % 2
+    assert score_range("f1", flags, flags, 1.0) is None
+    assert score_range("accuracy", flags[:4], flags[:4], 0.75) == pytest.approx(
+        (0.30, 0.95), abs=0.01
     )

@@ -93,3 +93,18 @@ def test_the_commands_evaluate_a_file_and_write_an_embedding(shops_run, new_shop
     assert "Wrote 12 names" in run(
         "embedding", shops_run.folder, "style", "--out", tmp_path / "e.csv"
     )
+
+
+def test_a_cosine_schedule_is_never_shortened(train, shops):
+    slow = change_training(DRAWN, epochs=30, patience=1, learning_rate=1e-30, schedule="cosine")
+    with pytest.raises(GraphbuilderError, match="runs to epoch 30"):
+        graphbuilder.resume(train(slow, shops), epochs=20)
+
+
+def test_a_table_with_an_array_of_booleans_is_kept(train, tmp_path):
+    mask = np.random.default_rng(0).random((60, 2, 3)) < 0.5
+    np.savez(file := tmp_path / "masks.npz", mask=mask, y=mask.mean(axis=(1, 2)))
+    parts = reads("x", "mask"), layer("Flatten", "f", "x"), dense("y", "f"), head("y", "y")
+    run = train(project(*parts, data={"file": str(file)}, epochs=1))
+    assert (run.table()["mask"].values == mask).all()
+    assert len(graphbuilder.resume(run, epochs=2).history) == 2

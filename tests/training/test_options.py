@@ -16,7 +16,7 @@ from graphbuilder.project.schema import Stored
 from graphbuilder.training.examples import Examples
 from graphbuilder.training.headlines import headlines
 from graphbuilder.training.loop import Loop
-from tests.network.graphs import dense, head, ids, layer, project, reads, shaped
+from tests.network.graphs import beats_baseline, dense, head, ids, layer, project, reads, shaped
 
 RANDOM = np.random.default_rng(0)
 ROWS = pd.DataFrame(
@@ -119,7 +119,7 @@ def test_every_loss_learns_its_synthetic_target(train):
     run = train(project(*parts, epochs=12, batch_size=128, learning_rate=0.03))
     # A direction says nothing of a vector's length, on which its MAE depends.
     main = [line for line in headlines(run.report) if line.standing]
-    lagging = {line.head for line in main if not line.beats_baseline}
+    lagging = {line.head for line in main if not beats_baseline(line)}
     assert lagging <= {"cosine_similarity"}
     assert run.history.val_cosine_similarity_loss.iloc[-1] < -0.9
 
@@ -243,7 +243,7 @@ def test_a_class_for_each_step_trains_on_data_and_without(train, tmp_path):
     ]
 
     made_up = project(shaped("x", 5), *body, head("y", loss="cce"), batch_size=256, **options)
-    assert all(line.beats_baseline for line in headlines(train(made_up).report))
+    assert all(beats_baseline(line) for line in headlines(train(made_up).report))
 
 
 def test_a_row_with_nothing_to_average_is_a_problem_and_is_never_made_up():

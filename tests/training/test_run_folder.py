@@ -11,7 +11,6 @@ from numpy.testing import assert_allclose
 import graphbuilder
 from graphbuilder.network.planning import make_plan
 from graphbuilder.training.examples import Examples
-from graphbuilder.training.headlines import headlines
 
 PARTS = {"train": slice(0, 140), "validation": slice(140, 170), "test": slice(170, 200)}
 
@@ -107,19 +106,6 @@ def test_the_report_says_how_each_target_was_read(houses_run, houses):
     )
     assert heads["band"]["classes"] == ["Low", "Mid", "Top"]
     assert (heads["sale"]["positive"], heads["sale"]["threshold"]) == ("Slow", 0.3)
-
-
-def test_headlines_know_which_way_each_metric_improves():
-    scores = {"test": {"mae": 1234.56}, "baseline": {"mae": 2000}}
-    classes = {"test": {"accuracy": 0.4}, "baseline": {"accuracy": 0.5}}
-    rest = {"standing": {"test": "unclear"}}
-    heads = {"price": scores, "sale": classes}
-    sure = {h: rest | {"ranges": {"test": dict.fromkeys(s["test"])}} for h, s in heads.items()}
-    found = headlines({"heads": {head: heads[head] | sure[head] for head in heads}})
-    assert [(h.written(h.score), h.beats_baseline) for h in found] == [
-        ("1,235", True),
-        ("40.0%", False),
-    ]
 
 
 def test_network_keras_is_the_graph_as_drawn_with_the_kept_epochs_optimizer(houses_run, network):

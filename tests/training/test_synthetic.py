@@ -7,7 +7,7 @@ import pytest
 
 from graphbuilder.network.planning import make_plan
 from graphbuilder.training.headlines import headlines
-from tests.network.graphs import dense, head, layer, project, shaped, sharing
+from tests.network.graphs import beats_baseline, dense, head, layer, project, shaped, sharing
 
 GRAPHS = {
     "every kind of head on one body": [
@@ -45,7 +45,7 @@ def test_every_head_beats_its_baseline(train, parts):
     run = train(project(*parts, epochs=20, learning_rate=0.01, batch_size=64))
     found = headlines(run.report)
     assert {line.head for line in found} == {head.node for head in run.project.heads}
-    assert [line for line in found if not line.beats_baseline] == []
+    assert [line for line in found if not beats_baseline(line)] == []
     assert run.report["synthetic"]
     inputs = {node.id for node in run.project.nodes if node.type == "Input"}
     assert keras.models.load_model(run.model_file).input.keys() == inputs

@@ -33,7 +33,7 @@ def head_curves(
             trace = _trace(history, values, label, at)
             figure.add_trace(trace.update(legendgroup=label, showlegend=not place), **cell)
         can_log = log and all((values > 0).all() for values in columns)
-        figure.update_yaxes(title=title, type="log" if can_log else "linear", **cell)
+        figure.update_yaxes(title=title, **_scale(can_log), **cell)
         if kept:
             figure.add_vline(kept, line=GUIDE, **cell)
     if kept:
@@ -68,9 +68,13 @@ def overlaid(curves: Mapping[str, tuple[pd.DataFrame, str]], title: str, log: bo
         history = _thinned(whole, None)
         figure.add_trace(_trace(history, history[column], plain(name), place))
     can_log = log and all((history[column] > 0).all() for history, column in curves.values())
-    figure.update_yaxes(title=title, type="log" if can_log else "linear")
+    figure.update_yaxes(title=title, **_scale(can_log))
     longest = max(len(history) for history, _ in curves.values())
     return _by_epoch(figure.update_layout(showlegend=True), longest, height=300)
+
+
+def _scale(log: bool) -> dict[str, str]:
+    return {"type": "log", "minorloglabels": "complete"} if log else {"type": "linear"}
 
 
 def _trace(history: pd.DataFrame, values: "pd.Series[float]", name: str, place: int) -> go.Scatter:

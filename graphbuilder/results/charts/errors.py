@@ -85,14 +85,16 @@ def _confusion(evaluation: Evaluation) -> Chart:
     for actual, predicted, count in evaluation.confusion:
         wrong.update({actual: count, predicted: count} if actual != predicted else {})
     shown = sorted(sorted(range(len(names)), key=lambda n: -wrong[n])[:MOST_CLASSES])
-    counts, place = np.zeros((len(shown), len(shown)), int), {n: at for at, n in enumerate(shown)}
-    for actual, predicted, count in evaluation.confusion:
-        if actual in place and predicted in place:
-            counts[place[actual], place[predicted]] = count
+    labels, place = [names[n] for n in shown], {n: at for at, n in enumerate(shown)}
     reading = "Each row is an actual class, and the diagonal is right."
     if len(shown) < len(names):
         reading += f" These are the {len(shown)} most confused of {len(names):,}."
-    return Chart("Confusion matrix", reading, confusion_matrix([names[n] for n in shown], counts))
+        labels.append("any other")
+    counts = np.zeros((len(labels), len(labels)), int)
+    for actual, predicted, count in evaluation.confusion:
+        if actual in place or predicted in place:
+            counts[place.get(actual, -1), place.get(predicted, -1)] += count
+    return Chart("Confusion matrix", reading, confusion_matrix(labels, counts))
 
 
 def confusion_matrix(names: list[str], counts: Array, height: int = HEIGHT) -> go.Figure:

@@ -15,7 +15,9 @@ GUIDE = {"color": FAINT, "width": 1, "dash": "dot"}
 def plain(text: object, most: int = 32) -> str:
     """The user's words for Plotly, which would read HTML in them."""
     words = " ".join(str(text).split())
-    return escape(words if len(words) <= most else f"{words[: most - 1]}…", quote=False)
+    # Long names often differ only at their ends.
+    short = f"{words[: most // 2]}…{words[-((most - 1) // 2) :]}"
+    return escape(words if len(words) <= most else short, quote=False)
 
 
 def line(place: int) -> dict[str, Any]:
