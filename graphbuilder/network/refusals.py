@@ -4,6 +4,7 @@ import re
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.calls import Arguments
+from graphbuilder.network.feed import Tensor
 from graphbuilder.network.layer_type import LayerType
 from graphbuilder.network.verdict import Shape, per_row
 
@@ -17,8 +18,15 @@ Inputs = list[tuple[str, Shape]]
 """Each source's id, and the shape of one of its rows."""
 
 
-def check_axes(name: str, arguments: Arguments, inputs: Inputs) -> None:
+def check_axes(name: str, kind: LayerType, arguments: Arguments, inputs: Inputs) -> None:
     """Keras would work across the rows of a batch, or fail only in training."""
+    ranks = {len(shape) for _, shape in inputs}
+    if kind.axes and (min(ranks) < kind.axes or len(ranks) > 1):
+        raise GraphbuilderError(refusal(name, kind, inputs, None, ValueError()))
+    if isinstance(axes := arguments.get("axis"), list) and len(axes) > len(
+        {axis % (max(ranks) + 1) for axis in axes}
+    ):
+        raise GraphbuilderError(f"`{name}` has the axes {axes}, which name one axis twice.")
     stated, last = arguments.get("axis", arguments.get("axes", [])), len(inputs[0][1])
     for axis in stated if isinstance(stated, list) else [stated]:
         if isinstance(axis, int) and not 0 < abs(axis) <= max(len(shape) for _, shape in inputs):
@@ -26,6 +34,15 @@ def check_axes(name: str, arguments: Arguments, inputs: Inputs) -> None:
                 f"`{name}` has axis {axis}, but axis 0 counts the rows, and the last axis of its "
                 f"inputs is {last}. Use -1 for the last axis."
             )
+
+
+def check_unmasked(name: str, source: Tensor) -> None:
+    """Keras's Softmax lays a mask's rows over the steps, and its steps over the values."""
+    if getattr(source, "_keras_mask", None) is not None:
+        raise GraphbuilderError(
+            f"`{name}` reads masked steps, which Keras's Softmax layer cannot skip. Use an "
+            "Activation with softmax, or turn the masking off."
+        )
 
 
 def refusal(

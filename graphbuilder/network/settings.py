@@ -12,9 +12,12 @@ INITIALIZERS = (
 
 def weights(name: str, initializer: str = "glorot_uniform") -> tuple[Setting, Setting]:
     """How one of a layer's weights starts, and the penalty on it."""
+    # A vector cannot be orthogonal, and Keras says so only when it comes to fill it.
+    is_vector = name in ("bias", "alpha", "beta", "gamma")
+    choices = tuple(i for i in INITIALIZERS if not (is_vector and i == "orthogonal"))
     start = "How these weights are drawn before training."
     return (
-        Setting(f"{name}_initializer", "choice", start, initializer, INITIALIZERS, advanced=True),
+        Setting(f"{name}_initializer", "choice", start, initializer, choices, advanced=True),
         penalty(name, "weights"),
     )
 

@@ -75,6 +75,8 @@ class Survey:
         self._check_frozen_layers_have_learned()
         self._check_means_have_steps()
         self._check_something_learns()
+        if project.data is None and not self.problems():
+            self._check_open_sizes()
 
     def _load(self, frame: pd.DataFrame | None) -> Dataset | None:
         if self.project.data is not None:
@@ -190,6 +192,22 @@ class Survey:
                 self.encodings[name] = encoding = encoding.changed(padding=padding)
                 with self.faults.blaming(name):
                     encoding.check_steps(self.dataset.table)
+
+    def _check_open_sizes(self) -> None:
+        """Keras lets an open size fit any other, but synthetic rows give it one."""
+        inputs = live_inputs(self.graph)
+        if not any(None in self.wiring.shapes.get(name, ()) for name in inputs):
+            return
+        settled = Wiring(self.graph)
+        for name in (n for n in self.graph.order if n in self.graph.live & self.arguments.keys()):
+            arguments = self.arguments[name]
+            if name in inputs:
+                arguments = arguments | {"shape": [n or ANY_LENGTH for n in arguments["shape"]]}
+            try:
+                settled.add(name, arguments)
+            except GraphbuilderError as error:
+                self.faults.add(name, f"{error} With no data, an open size is {ANY_LENGTH}.")
+                break
 
     def _check_something_learns(self) -> None:
         layers = self.wiring.live_layers().values()

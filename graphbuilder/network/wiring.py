@@ -12,7 +12,7 @@ from graphbuilder.network.calls import Arguments, arguments_for, construction, m
 from graphbuilder.network.feed import Tensor
 from graphbuilder.network.layers import INPUT, LAYERS
 from graphbuilder.network.masks import mask_arguments, mask_call
-from graphbuilder.network.refusals import Inputs, check_axes, refusal, together
+from graphbuilder.network.refusals import Inputs, check_axes, check_unmasked, refusal, together
 from graphbuilder.network.verdict import Shape
 from graphbuilder.project.graph import Graph
 
@@ -38,7 +38,9 @@ class Wiring:
             self._keep(name, construction(kind, name, arguments).made())
             return
         inputs = [self.tensors[source] for source in self.graph.sources[name]]
-        check_axes(name, arguments, self._inputs(name))
+        check_axes(name, kind, arguments, self._inputs(name))
+        if kind is LAYERS["Softmax"]:
+            check_unmasked(name, inputs[0])
         given = inputs if kind.spreads or len(inputs) == 1 else [inputs]
         try:
             if owner.id not in self.layers:
@@ -51,7 +53,7 @@ class Wiring:
                     k: v for k, v in arguments.items() if k not in ("use_scale", "score_mode")
                 }
                 twin = construction(kind, owner.id, weightless).made()
-                specs = keras.tree.map_structure(lambda t: tf.TensorSpec(t.shape, t.dtype), given)
+                specs = keras.tree.map_structure(_spec, given)
                 tf.function(
                     lambda *x: twin(*x, training=True), autograph=False
                 ).get_concrete_function(*specs)
@@ -107,6 +109,11 @@ class Wiring:
 
     def _inputs(self, name: str) -> Inputs:
         return [(source, self.shapes[source]) for source in self.graph.sources[name]]
+
+
+def _spec(tensor: Tensor) -> tf.TensorSpec:
+    # An open number of rows would fit any size, and this one fits none by chance.
+    return tf.TensorSpec((1009, *tensor.shape[1:]), tensor.dtype)
 
 
 def _takes_on_trust(layer: keras.Layer, arguments: Arguments) -> bool:

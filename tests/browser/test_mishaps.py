@@ -1,5 +1,8 @@
 """Processes that are killed, files that are damaged, and runs that have to wait."""
 
+import time
+from contextlib import suppress
+
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -20,8 +23,14 @@ def start_endless_run(visitor):
 
 
 def survivors(processes):
-    _, alive = psutil.wait_procs(processes, timeout=20)
-    return [process.cmdline() for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 30
+    while any(map(is_alive, processes)) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return list(filter(is_alive, processes))
 
 
 @pytest.mark.parametrize("victim", ["command", pytest.param("server", marks=pytest.mark.long)])

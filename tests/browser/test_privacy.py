@@ -66,8 +66,9 @@ def test_no_page_asks_another_host_and_markup_in_cells_stays_text(visitor, tmp_p
     page, asked = visitor.page, []
     page.on("request", lambda request: asked.append(request.url))
     cells = ['"{}"'.format(spelling.replace('"', '""')) for spelling in SPELLINGS]
-    lines = [cells[:3], *([str(n), cells[n % 4], cells[n // 3 % 4]] for n in range(120))]
-    size, shop, band = SPELLINGS[:3]
+    header = [f'{cell[:-1]}!"' for cell in cells[:3]]
+    lines = [header, *([str(n), cells[n % 4], cells[n // 3 % 4]] for n in range(120))]
+    size, shop, band = (f"{spelling}!" for spelling in SPELLINGS[:3])
     drawn = project(
         *(reads("x", size), ids("shop", shop), layer("Embedding", "style", "shop", output_dim=2)),
         *(layer("Flatten", "flat", "style"), layer("Concatenate", "all", "x", "flat")),
@@ -89,8 +90,8 @@ def test_no_page_asks_another_host_and_markup_in_cells_stays_text(visitor, tmp_p
     visitor.button("Train").click()
     expect(visitor.button("model.keras")).to_be_visible()
     for tab, shown in (
-        ("Where it is wrong", page.locator(".ytick").get_by_text(size)),
-        ("What it learned", page.locator(".ytick").get_by_text(size)),
+        ("Where it is wrong", page.locator(".ytick").get_by_text(SPELLINGS[0])),
+        ("What it learned", page.locator(".ytick").get_by_text(SPELLINGS[0])),
         ("Compare runs", page.get_by_text("Run 1")),
     ):
         page.get_by_role("tab", name=tab).click()
@@ -103,7 +104,7 @@ def test_no_page_asks_another_host_and_markup_in_cells_stays_text(visitor, tmp_p
 
     report = graphbuilder.report(run, out=tmp_path / "report.html", rows=True)
     page.set_content(report.read_text(encoding="utf-8"))
-    expect(page.locator(".ytick").get_by_text(size).first).to_be_visible()
+    expect(page.locator(".ytick").get_by_text(SPELLINGS[0]).first).to_be_visible()
     expect(page.locator(SIGNS)).to_have_count(0)
     assert asked
     assert [url for url in asked if "seen" in url] == []

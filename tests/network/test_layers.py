@@ -98,6 +98,10 @@ def test_a_penalty_has_the_strength_that_was_given():
         (layer("Dropout", "it", "flat", rate=1.5), "below 1"),
         (layer("Attention", "it", "steps", "wide"), "as wide as the key"),
         (layer("Dropout", "it", "flat", rate=0.1, noise_shape=[3]), "`flat` (5 values)"),
+        (layer("Dropout", "it", "steps", rate=0.1, noise_shape=[None, 1]), "`steps` (6 × 4"),
+        (layer("RandomFlip", "it", "steps"), "takes an image"),
+        (layer("MultiHeadAttention", "it", "steps", "flat", num_heads=1, key_dim=2), "`flat`"),
+        (layer("Softmax", "it", "steps", axis=[-1, 2]), "one axis twice"),
         (layer("Rescaling", "it", "flat", scale=[1, 2, 3]), "`flat` (5 values)"),
         (layer("Masking", "it", "steps", mask_value=[0, 0, 0]), "`steps` (6 × 4 values)"),
         (layer("Attention", "it", "steps"), "has no value yet"),
@@ -135,3 +139,11 @@ def test_a_typed_setting_is_read_and_can_be_shown_again(kind, name, typed, value
 def test_a_typed_setting_that_will_not_do_is_refused(typed):
     with pytest.raises(GraphbuilderError, match="whole number"):
         LAYERS["Dense"].setting("units").read(typed)
+
+
+def test_a_mask_or_an_open_size_that_would_fail_in_training_is_a_problem():
+    masked = shaped("x", 6, 4), layer("Masking", "m", "x"), layer("Softmax", "it", "m")
+    uneven = shaped("x", 6, 4), shaped("any", None, 4), layer("Add", "it", "x", "any")
+    for parts, words in ((masked, "masked steps"), (uneven, "an open size is 32")):
+        [problem] = check_project(project(*parts, dense("y", "it"), head("y"))).problems
+        assert (problem.node, words in problem.message) == ("it", True)

@@ -40,7 +40,7 @@ def keras_refuses(drawn):
             node, inputs = graph.nodes[name], [values[source] for source in graph.sources[name]]
             kind = LAYERS[node.type]
             if not inputs:
-                values[name] = keras.ops.ones((2, *(size or 32 for size in node.params["shape"])))
+                values[name] = keras.ops.zeros((2, *(size or 32 for size in node.params["shape"])))
                 continue
             given = inputs if kind.spreads or len(inputs) == 1 else [inputs]
             made = construction(kind, name, node.params).made()
