@@ -1,5 +1,6 @@
 """What a checkpoint costs, as a share of the training time between two of them."""
 
+import os
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -12,13 +13,13 @@ from graphbuilder.project.schema import Project
 
 
 def table(ids: int) -> Project:
+    sizes = {"input_dim": ids, "output_dim": 100}
     nodes = [
         {"id": "id", "type": "Input", "params": {"shape": [1]}},
-        {"id": "table", "type": "Embedding", "inputs": ["id"]},
+        {"id": "table", "type": "Embedding", "inputs": ["id"], "params": sizes},
         {"id": "flat", "type": "Flatten", "inputs": ["table"]},
         {"id": "y", "type": "Dense", "params": {"units": 1}, "inputs": ["flat"]},
     ]
-    nodes[1]["params"] = {"input_dim": ids, "output_dim": 100}
     return Project.model_validate({"nodes": nodes, "heads": [{"node": "y", "loss": "mse"}]})
 
 
@@ -35,13 +36,17 @@ def main(rounds: int = 3) -> None:
             trainer = Trainer(make_plan(project), run, None)
             trainer.progress.record({"epoch": 1}, 0)
 
-            def checkpoint(trainer: Trainer = trainer) -> None:
+            def copy(trainer: Trainer = trainer) -> None:
                 trainer.progress.record_midway(1, [])
-                trainer.checkpoint()
 
-            seconds = median(repeat(checkpoint, number=1, repeat=rounds))
-            share, size = seconds / CHECKPOINT_SECONDS, run.checkpoint_file.stat().st_size / 1e6
-            print(f"{100 * ids:,} weights: {size:,.1f} MB in {seconds:.3f} s, {share:.2%}")
+            copying = median(repeat(copy, number=1, repeat=rounds))
+            writing = median(repeat(trainer.checkpoint_writer(), number=1, repeat=rounds))
+            # Training waits for the copy. The writing takes one core from it.
+            share = (copying + writing / (os.cpu_count() or 1)) / CHECKPOINT_SECONDS
+            print(
+                f"{100 * ids:,} weights: copied in {copying:.3f} s and written in {writing:.3f} s, "
+                f"which is {share:.2%}"
+            )
 
 
 if __name__ == "__main__":

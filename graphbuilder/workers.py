@@ -4,40 +4,32 @@ The app's own process never loads TensorFlow. So its first page shows at once, a
 the tab that started it, and a crash in TensorFlow costs no drawing.
 """
 
-import gc
-import os
-import signal
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-import psutil
-from loky import BrokenProcessPool, ProcessPoolExecutor
+from loky import BrokenProcessPool
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.backend import load_keras
 from graphbuilder.network.verdict import Verdict, View
-from graphbuilder.processes import after_end_of
 from graphbuilder.project.files import writing
 from graphbuilder.project.schema import Choices, Project
 from graphbuilder.project.workspace import STARTING_WEIGHTS, Workspace, bare
 from graphbuilder.training.answers import Predictions, Trial, Upload
 from graphbuilder.training.status import Status
+from graphbuilder.worker import Worker
 
 if TYPE_CHECKING:
     from graphbuilder.training.run import Run
 
-Answer = TypeVar("Answer")
 SCRIPT_DATA = "model_data.npz"
 SHOWN_ROWS = 1000
-NICENESS = 5
-"""Any more, and a run would starve beside another busy program."""
 STUDIES = {
     "importances": "results.importance",
     "embedding_table": "results.embeddings",
@@ -58,35 +50,9 @@ def failure(error: BaseException) -> str:
     return f"The work broke off with an unexpected {type(error).__name__}: {error}"
 
 
-class Worker:
-    """One process, which starts with its first job and is replaced if it dies."""
-
-    def __init__(self, yields: bool = False) -> None:
-        self._lock, self._yields = threading.Lock(), yields
-        self._pool = self._start()
-        self.deaths = 0
-
-    def _start(self) -> ProcessPoolExecutor:
-        # loky replaces a worker that has grown by this much. By default, one large table would do.
-        growth = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(psutil.virtual_memory().total // 4)}
-        arguments = os.getpid(), self._yields
-        return ProcessPoolExecutor(1, initializer=_warm_up, initargs=arguments, env=growth)
-
-    def submit(self, work: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
-        with self._lock:
-            try:
-                return self._pool.submit(work, *arguments)
-            except BrokenProcessPool:
-                self._pool, self.deaths = self._start(), self.deaths + 1
-                return self._pool.submit(work, *arguments)
-
-    def close(self) -> None:
-        self._pool.shutdown(kill_workers=True)
-
-
 class Workers:
     def __init__(self) -> None:
-        self._quick, self._long = Worker(), Worker(yields=True)
+        self._quick, self._long = Worker(), Worker(trainer=True)
         self._closed = False
 
     @property
@@ -165,20 +131,6 @@ class Workers:
 
 
 # What follows runs in the workers. Its imports wait until then, and until Keras has loaded.
-
-
-def _warm_up(server: int, yields: bool) -> None:
-    if yields:
-        # A run takes every core that is idle, and gives way to the editor.
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
-    # Ctrl+C reaches the whole process group, and the server is the one to act on it.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    after_end_of(server, lambda: os._exit(1))
-    with suppress(GraphbuilderError):
-        load_keras()
-        import graphbuilder.training.trainer  # noqa: F401
-    # A full collection would walk all of TensorFlow's objects, in the middle of some answer.
-    gc.freeze()
 
 
 def _check(project: Project) -> Verdict:

@@ -1,6 +1,8 @@
 """Kills, full disks, and files that move, change or come from the future."""
 
+import errno
 import json
+import os
 import random
 import resource
 import shutil
@@ -203,3 +205,19 @@ def test_a_run_with_any_file_damaged_gets_a_message(drawn, train, tmp_path, cont
         except GraphbuilderError:
             refused.add(name)
     assert len(refused) == 10
+
+
+@pytest.mark.parametrize("number", [errno.EROFS, errno.ENOSPC])
+def test_an_edit_that_cannot_be_saved_is_not_made(drawn, tmp_path, monkeypatch, number):
+    workspace = Workspace(tmp_path / "space")
+    editor = workspace.edit(key := workspace.add(drawn))
+    before, files = editor.project, sorted(workspace.folder.rglob("*"))
+
+    def refuse(*_):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(os, "replace", refuse)
+    with pytest.raises(GraphbuilderError, match=os.strerror(number)):
+        editor.apply(lambda project: rename_project(project, "Mine"))
+    assert editor.project == workspace.load(key) == before
+    assert sorted(workspace.folder.rglob("*")) == files

@@ -1,8 +1,10 @@
+import os
 import time
 
 import psutil
 import pytest
 
+from graphbuilder import worker
 from graphbuilder.presets import find_preset
 from graphbuilder.project.edits import change_training
 from graphbuilder.project.workspace import Workspace
@@ -40,3 +42,16 @@ def test_a_trainer_that_dies_fails_its_run_and_is_replaced(workers, tmp_path):
     psutil.Process(owner).kill()
     assert status_once(run, lambda status: CRASHED in status.message).state == "failed"
     assert status_once(again, lambda status: not status.active).state == "finished"
+
+
+def test_a_trainer_is_renewed_when_idle_and_that_is_no_death(monkeypatch):
+    monkeypatch.setattr(worker, "TRAINERS_JOBS", 1)
+    trainer = worker.Worker(trainer=True)
+    try:
+        queued = [trainer.submit(os.getpid) for _ in range(3)]
+        [first] = {job.result() for job in queued}
+        psutil.Process(first).wait(60)
+        assert trainer.submit(os.getpid).result() != first
+        assert trainer.deaths == 0
+    finally:
+        trainer.close()

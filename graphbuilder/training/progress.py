@@ -1,6 +1,7 @@
 """How far a run has come: its history, its last and best epochs, and the checkpoint of them."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
@@ -63,16 +64,21 @@ class Progress:
                 # It computes with a copy of its weights.
                 layer.finalize_state()
 
-    def save(self, path: Path, **more: Any) -> None:
-        """`more` comes back from `checkpoint_facts`."""
+    def writer(self, path: Path, **more: Any) -> Callable[[], None]:
+        """It saves what is so now, whenever it is called. `checkpoint_facts` gives `more` back."""
         moments = {"last": self.last} | ({} if self.best is self.last else {"best": self.best})
         more |= {"history": self.history, "patient_since": self.patient_since}
         more |= {name: [m.epoch, m.val_loss, m.rows] for name, m in moments.items()}
         lists = {name: moment.values for name, moment in moments.items()}
         lists["tally"] = self.last.tallies
         arrays = {f"{name}_{at}": v for name, some in lists.items() for at, v in enumerate(some)}
-        with replacing(path) as draft:
-            np.savez(draft, facts=json.dumps(more), allow_pickle=False, **arrays)
+        facts = json.dumps(more)
+
+        def write() -> None:
+            with replacing(path) as draft:
+                np.savez(draft, facts=facts, allow_pickle=False, **arrays)
+
+        return write
 
     def restore(self, path: Path) -> None:
         facts = checkpoint_facts(path)

@@ -1,6 +1,7 @@
 """Training a plan into a run folder: epochs, patience, Stop and checkpoints."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from math import isfinite
 from time import perf_counter
@@ -70,6 +71,7 @@ class Trainer:
         if resumes:
             self._restore()
         self._announced, self._checkpointed = 0.0, perf_counter()
+        self._writing: Future[None] | None = None
         self._pace_since: tuple[float, float] | None = None
 
     def train(self) -> None:
@@ -81,7 +83,8 @@ class Trainer:
                 variable.assign(value)
         keep_last = self.settings.patience is None
         try:
-            message, ending = self._epochs()
+            with ThreadPoolExecutor(1) as self._scribe:
+                message, ending = self._epochs()
         except CutShortError as reason:
             message, ending, keep_last = str(reason), reason.ending, False
             if not self.progress.history:
@@ -101,10 +104,20 @@ class Trainer:
             finish(self.plan, self.network, self.examples, self.run, moment.epoch)
 
     def checkpoint(self) -> None:
+        self.checkpoint_writer()()
+
+    def checkpoint_writer(self) -> Callable[[], None]:
         plateau = {name: getattr(self.plateau, name, None) for name in PLATEAU_STATE}
         facts = {"xla": self._xla, "plateau": plateau, "rate": self._rate, "notes": self.notes}
-        self.progress.save(self.run.checkpoint_file, **facts)
         self._checkpointed = perf_counter()
+        return self.progress.writer(self.run.checkpoint_file, **facts)
+
+    def _checkpoint_meanwhile(self, rows: int) -> None:
+        """A large network takes seconds to write, for which training does not wait."""
+        if self._writing:
+            self._writing.result()
+        self.progress.record_midway(rows, self.loop.tallied)
+        self._writing = self._scribe.submit(self.checkpoint_writer())
 
     def _restore(self) -> None:
         with self.run.reading_files():
@@ -134,8 +147,7 @@ class Trainer:
             # A long validation must not make the checkpoint older.
             ahead = self._validating_seconds * (rows == count)
             if perf_counter() + ahead - self._checkpointed > CHECKPOINT_SECONDS:
-                self.progress.record_midway(rows, self.loop.tallied)
-                self.checkpoint()
+                self._checkpoint_meanwhile(rows)
             self._pause(epoch - 1 + rows / count)
         training, trained = _flattened("", *self.loop.scores()), perf_counter()
         with self._averaged():

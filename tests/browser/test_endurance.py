@@ -34,4 +34,4 @@ def test_memory_levels_off_over_200_edits_and_50_runs(browser, tmp_path):
             print(run, totals[-1], each, flush=True)
     visitor.context.close()
     assert len(visitor.workspace.runs(visitor.workspace.projects()[0])) == RUNS
-    assert np.max(totals[RUNS // 2 :]) < 1.1 * np.max(totals[: RUNS // 2])
+    assert np.max(totals[RUNS // 2 :]) < 1.04 * np.max(totals[: RUNS // 2])

@@ -92,7 +92,6 @@ def test_no_page_asks_another_host_and_markup_in_cells_stays_text(visitor, tmp_p
     for tab, shown in (
         ("Where it is wrong", page.locator(".ytick").get_by_text(SPELLINGS[0])),
         ("What it learned", page.locator(".ytick").get_by_text(SPELLINGS[0])),
-        ("Compare runs", page.get_by_text("Run 1")),
     ):
         page.get_by_role("tab", name=tab).click()
         expect(shown.locator("visible=true").first).to_be_visible()

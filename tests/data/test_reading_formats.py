@@ -3,12 +3,14 @@
 import datetime as dt
 import gzip
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
+import graphbuilder
 from graphbuilder.data import files, limits
 from graphbuilder.data.reading import read_table
 from graphbuilder.errors import GraphbuilderError
@@ -203,3 +205,14 @@ def test_a_zipped_workbook_keeps_its_sheets_and_wins_over_a_logo(workbook, tmp_p
     table = read_table(tmp_path / "a.zip", Choices(sheet="new"))
     assert (table.rows, table.sheets) == (2, ("old", "new"))
     assert table.notes == ("Did not read `logo.png` in the zip.",)
+
+
+def test_a_zip_whose_names_lead_upwards_writes_nothing(tmp_path, monkeypatch):
+    (inner := tmp_path / "a" / "b").mkdir(parents=True)
+    monkeypatch.chdir(inner)
+    for name in ("../../rows.csv", f"{tmp_path}/rows.csv"):
+        with zipfile.ZipFile(file := inner / "t.zip", "w") as archive:
+            archive.writestr(name, "x,y\n1,2\n3,4\n")
+        with suppress(GraphbuilderError):
+            graphbuilder.inspect(file)
+        assert [path for path in tmp_path.rglob("*") if path.is_file()] == [file]
