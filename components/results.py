@@ -105,7 +105,7 @@ def _remedy_button(desk: Desk, remedy: Remedy, key: str) -> None:
         st.rerun()
 
 
-def go_on_button(desk: Desk, run: Run, epochs: int, label: str) -> None:
+def go_on_button(desk: Desk, run: Run, epochs: int | None, label: str) -> None:
     def go_on() -> None:
         desk.run = services.workers().go_on(services.workspace(), desk.key, run, epochs)
 

@@ -10,6 +10,7 @@ from components.results import go_on_button
 from components.services import workspace
 from components.text import aside
 from graphbuilder.results.comparing import restored
+from graphbuilder.training.claiming import fewest_epochs
 from graphbuilder.training.run import Run
 
 
@@ -35,8 +36,9 @@ def run_form(desk: Desk, run: Run) -> None:
                     "A new run goes on from this one's last epoch. A cosine schedule is stretched "
                     "to the new end, so a few more epochs get a low learning rate."
                 )
-                usual = max(run.fewest_epochs, status.epoch + max(status.epoch, 10))
-                epochs = st.number_input("Up to epoch", run.fewest_epochs, None, usual, help=help)
+                fewest = fewest_epochs(run)
+                usual = max(fewest, status.epoch + max(status.epoch, 10))
+                epochs = st.number_input("Up to epoch", fewest, None, usual, help=help)
                 go_on_button(desk, run, epochs, "Train on")
         with st.expander("Delete", type="compact"):
             aside("Its models and figures are then gone for good.")

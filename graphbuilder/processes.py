@@ -11,7 +11,9 @@ def identity(number: int | None = None) -> tuple[int, float] | None:
     """A running process's id, and when it began, as ids are used again. By default, this one's."""
     try:
         process = psutil.Process(number)
-        return None if process.status() == "zombie" else (process.pid, process.create_time())
+        # On Linux, both times move whenever the system's clock is set.
+        began = round(process.create_time() - psutil.LINUX * psutil.boot_time(), 2)
+        return None if process.status() == "zombie" else (process.pid, began)
     except psutil.Error:
         return None
 

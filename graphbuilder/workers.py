@@ -90,16 +90,16 @@ class Workers:
 
         return self._queue(Run.create(workspace.new_run(key), project), _train, workspace)
 
-    def go_on(self, workspace: Workspace, key: str, run: "Run", epochs: int) -> Path:
-        """Queue more epochs. A finished run stays as it is, and its copy goes on."""
+    def go_on(self, workspace: Workspace, key: str, run: "Run", epochs: int | None) -> Path:
+        """Queue the rest, or more epochs. A finished run stays as it is, and its copy goes on."""
+        from graphbuilder.training.claiming import claim
         from graphbuilder.training.run import Run
 
-        if (status := run.status).state == "finished":
+        if run.status.state == "finished":
             earlier, run = run, Run(workspace.copy_run(key, run.folder))
             run.rename(f"run {earlier.folder.name}, continued")
-        run.clear_leftovers()
-        run.announce(Status(state="queued"))
-        return self._queue(run, _go_on, workspace, epochs, status.is_done)
+        claim(run, epochs)
+        return self._queue(run, _go_on, workspace)
 
     def _queue(self, run: "Run", work: Callable[..., None], *arguments: Any) -> Path:
         def submit(is_retry: bool) -> None:
@@ -204,13 +204,12 @@ def _study(question: str, folder: Path, *arguments: Any) -> Any:
     return getattr(module, question)(Run(folder), *arguments)
 
 
-def _go_on(folder: Path, workspace: Workspace, epochs: int, is_done: bool) -> None:
+def _go_on(folder: Path, workspace: Workspace) -> None:
     load_keras()
-    from graphbuilder.training.continuing import go_on
+    from graphbuilder.training.continuing import prepared
     from graphbuilder.training.run import Run
 
-    (run := Run(folder)).announce(Status(state="preparing"))
-    go_on(run, epochs, is_done)
+    prepared(run := Run(folder))()
     workspace.keep_once(run.table_file)
 
 

@@ -31,7 +31,7 @@ with st.container(key="reading"), reporting_faults():
         notice(status.message, "problem")
         diagnoses(desk, run)
         if status.ending is None:
-            go_on_button(desk, run, run.project.training.epochs, "Resume")
+            go_on_button(desk, run, None, "Resume")
         if not run.history.empty:
             heads(run, [], None)
     else:

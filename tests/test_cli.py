@@ -126,7 +126,7 @@ def test_check_answers_in_one_form_whatever_is_wrong(command, file, cause):
     answer = json.loads(out)
     assert (status, answer.keys()) == (1, {"problems", "parameters", "shapes"})
     (problem,) = answer["problems"]
-    assert problem.keys() == {"node", "message"}
+    assert problem.keys() == {"node", "message", "remedy"}
     assert cause in problem["message"]
 
 

@@ -13,14 +13,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import graphbuilder
+from graphbuilder import processes
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.edits import change_training, rename_project
 from graphbuilder.project.files import save_project
 from graphbuilder.project.workspace import Workspace
 from graphbuilder.training import loop, trainer
+from graphbuilder.training.claiming import claim
+from graphbuilder.training.continuing import set_threshold
 from graphbuilder.training.headlines import last_result
 from graphbuilder.training.progress import checkpoint_facts
 from graphbuilder.training.run import Run
@@ -92,17 +96,18 @@ def test_kills_at_any_moment_lose_nothing(drawn, train, tmp_path, seed):
     drawn = change_training(drawn, epochs=12 if seed % 2 else 120, patience=None)
     save_project(drawn, file := tmp_path / "project.json")
     uncut, run, chance = train(drawn), Run(tmp_path / "cut"), random.Random(seed)
-    words = "train", file, "--out", run.folder
+    words, kills = ("train", file, "--out", run.folder), 0
     for _ in range(5):
-        state = chance.choice(["preparing", "preparing", "training", "saving"])
-        kill_when(
-            start(*words), lambda state=state: run.status.state == state, chance.random() ** 2
-        )
+        state = chance.choice(["preparing", "training", "training", "saving"])
+        delay = chance.random() * (0.1 if state == "saving" else 0.6)
+        kill_when(start(*words), lambda state=state: run.status.state == state, delay)
         if run.status.state == "finished":
             break
-        print("killed while", state)
+        kills += 1
+        print("killed while", json.loads((run.folder / "status.json").read_bytes())["state"])
         assert "interrupted" in run.status.message
         words = "resume", run.folder
+    assert kills
     assert_same(run if run.status.state == "finished" else graphbuilder.resume(run), uncut)
 
 
@@ -221,3 +226,78 @@ def test_an_edit_that_cannot_be_saved_is_not_made(drawn, tmp_path, monkeypatch, 
         editor.apply(lambda project: rename_project(project, "Mine"))
     assert editor.project == workspace.load(key) == before
     assert sorted(workspace.folder.rglob("*")) == files
+
+
+def test_a_write_that_fails_leaves_a_finished_run_as_it_was(drawn, train, tmp_path, monkeypatch):
+    rows = pd.read_csv(drawn.data.file).eval("y = y > 0")
+    drawn = change_training(drawn.changed(heads=[head("y", "y", "bce")]), epochs=1)
+    workspace = Workspace(tmp_path / "space")
+    folder = workspace.new_run(key := workspace.add(drawn))
+    run = graphbuilder.train(drawn, rows, out=folder)
+    before = {file.name: file.read_bytes() for file in folder.iterdir()}
+
+    def failing(write):
+        def attempt(source, target):
+            if str(source).endswith("project.json"):
+                raise OSError(errno.ENOSPC, "No space left")
+            return write(source, target)
+
+        return attempt
+
+    monkeypatch.setattr(os, "replace", failing(os.replace))
+    monkeypatch.setattr(shutil, "copy", failing(shutil.copy))
+    for attempt in (
+        lambda: set_threshold(run, "y", 0.9),
+        lambda: workspace.copy_run(key, folder),
+        lambda: graphbuilder.resume(run, epochs=3),
+        lambda: graphbuilder.train(drawn, rows, out=tmp_path / "new"),
+    ):
+        with pytest.raises(GraphbuilderError, match="No space left"):
+            attempt()
+        assert {name: (folder / name).read_bytes() for name in before} == before
+        assert workspace.runs(key) == [folder]
+    assert list((tmp_path / "new").iterdir()) == []
+
+
+def test_more_epochs_are_remembered_through_a_kill_and_claimed_only_once(drawn, train):
+    claim(run := train(change_training(drawn, epochs=1)), 3)
+    with pytest.raises(GraphbuilderError, match="still under way"):
+        claim(run, 5)
+    run.fail("Killed.")
+    assert len(graphbuilder.resume(run).history) == 3
+
+
+def test_a_hand_edit_with_a_typo_is_not_overwritten(drawn, tmp_path):
+    workspace = Workspace(tmp_path / "space")
+    editor = workspace.edit(key := workspace.add(drawn))
+    workspace.project_file(key).write_text("{,")
+    with pytest.raises(GraphbuilderError, match=r"project\.json"):
+        editor.apply(lambda project: rename_project(project, "Mine"))
+    assert workspace.project_file(key).read_text() == "{,"
+
+
+def test_no_checkpoint_is_ever_30_seconds_old(drawn, train, monkeypatch):
+    """By a clock on which each slice, of training or of validation, takes 2 s."""
+    now, taken, pause = [0], [0], trainer.Trainer._pause
+    writer = trainer.Progress.writer
+
+    def slowly(self, done):
+        now[0] += 2
+        pause(self, done)
+
+    monkeypatch.setattr(loop, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(trainer, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(trainer.Trainer, "_pause", slowly)
+    monkeypatch.setattr(
+        trainer.Progress, "writer", lambda *a, **k: taken.append(now[0]) or writer(*a, **k)
+    )
+    train(change_training(drawn, epochs=3, batch_size=32))
+    assert len(taken) > 5
+    assert 20 < np.diff(taken).max() <= 30
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="Elsewhere a process keeps its starting time.")
+def test_setting_the_clock_does_not_make_a_process_another(monkeypatch):
+    before, later = processes.identity(), psutil.boot_time() + 7
+    monkeypatch.setattr(psutil._pslinux, "boot_time", lambda: later)
+    assert processes.identity() == before

@@ -39,7 +39,9 @@ export function useKeys(frame: RefObject<HTMLElement | null>, { commands, send, 
     if (control && (isOurs ? PRESSING : USING).test(keys)) return;
     if (command === "copy" && !isOurs && getSelection()?.toString()) return;
 
-    const action = command ? commands[command] : (arrow(keys, send) ?? letter(keys, find));
+    // The canvas may not have heard yet of the form's edit that there is to undo.
+    const known = field ? { ...commands, undo: () => send({ kind: "undo" }) } : commands;
+    const action = command ? known[command] : (arrow(keys, send) ?? letter(keys, find));
     if (action === undefined) return;
     event.preventDefault();
     // Streamlit would take `r` and `c` for itself.

@@ -54,6 +54,21 @@ export function useView(nodes: FlowNode[], selection: string[] | null, pending: 
   const whole = () => around([...nodes.map(boxOf), ...framesOf(nodes).map(({ box }) => box)]);
   const fit = (motion?: typeof GLIDE) => flow.setViewport(viewportFor(whole()), motion);
 
+  // Cards grow when Keras first answers. A view that nobody has touched then keeps them in sight.
+  const firstView = useRef<string>(null);
+  const refit = useEffectEvent(() => {
+    if (pending > 0 || JSON.stringify(flow.getViewport()) !== firstView.current) {
+      firstView.current = null;
+      return;
+    }
+    const [drawn, seen] = [whole(), visible()];
+    const over = (drawn.y + drawn.height - seen.y - seen.height) * flow.getViewport().zoom;
+    if (over > MARGIN.bottom) fit();
+  });
+  useEffect(() => {
+    if (measured && fitted) refit();
+  }, [nodes]);
+
   const fitFirst = useEffectEvent(() => {
     const { width } = viewportStore.getState();
     if (nodes.length === 0) {
@@ -61,6 +76,7 @@ export function useView(nodes: FlowNode[], selection: string[] | null, pending: 
       flow.setViewport({ x: (width - CARD.width) / 2, y: 2 * MARGIN.top, zoom: 1 });
     } else if (viewportFor(whole()).zoom >= ZOOM.readable) {
       fit();
+      firstView.current = JSON.stringify(flow.getViewport());
     } else {
       // Of a large graph, the beginning at a readable size says more than the whole as a thread.
       const { x, y } = whole();

@@ -32,6 +32,8 @@ from graphbuilder.network.wiring import Wiring
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Head, Project
 
+SHRINKING = ("Convolution", "Pooling", "Resize")
+
 
 class Survey:
     """It must be made `weightless`. It keeps all that it works out."""
@@ -206,7 +208,9 @@ class Survey:
             try:
                 settled.add(name, arguments)
             except GraphbuilderError as error:
-                self.faults.add(name, f"{error} With no data, an open size is {ANY_LENGTH}.")
+                # A network for larger images is sound, though the synthetic ones are too small.
+                if not (kind := layer_type(self.graph, name)) or kind.family not in SHRINKING:
+                    self.faults.add(name, f"{error} With no data, an open size is {ANY_LENGTH}.")
                 break
 
     def _check_something_learns(self) -> None:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.edits import Edit
-from graphbuilder.project.files import NewerFormatError, explained
+from graphbuilder.project.files import explained
 from graphbuilder.project.schema import Project
 
 UNDO_DEPTH = 500
@@ -25,14 +25,9 @@ class Editor:
         self.lock = RLock()
 
     def refresh(self) -> None:
-        """Take up what another program has saved. If the file is unreadable, go on without it."""
+        """Take up what another program has saved. A file that cannot be read takes no edits."""
         with self.lock:
-            try:
-                saved = self._load()
-            except NewerFormatError:
-                raise
-            except GraphbuilderError:
-                return
+            saved = self._load()
             if saved != self.project:
                 self.past.append(self.project)
                 self.project, self.revision = saved, self.revision + 1

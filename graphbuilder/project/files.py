@@ -20,10 +20,6 @@ DRAFTS = ".*-*-*"
 """The names that files have while they are written."""
 
 
-class NewerFormatError(GraphbuilderError):
-    """Nothing may be written over such a file."""
-
-
 def load_project(path: Path) -> Project:
     """The project in `path`, with its files' paths made absolute."""
     try:
@@ -59,7 +55,7 @@ def parse_project(content: bytes, name: str) -> Project:
     if not isinstance(document, dict) or not document.keys() & {"format", "nodes"}:
         raise GraphbuilderError(f"`{name}` is JSON, but not a project file: it has no `nodes`.")
     if isinstance(version := document.get("format"), int) and version > FORMAT:
-        raise NewerFormatError(
+        raise GraphbuilderError(
             f"`{name}` has format {version}, and this graphbuilder reads format {FORMAT}. "
             "Open it with a newer graphbuilder."
         )

@@ -179,10 +179,15 @@ class Workspace:
 
     def copy_run(self, key: str, run: Path) -> Path:
         copy = self.new_run(key)
-        with writing(copy):
-            shutil.copytree(
-                run, copy, ignore=shutil.ignore_patterns("name.txt"), dirs_exist_ok=True
-            )
+        files = (f for f in run.glob("[!.]*") if f.is_file() and f.name != "name.txt")
+        try:
+            with writing(copy):
+                # Until its status is there, nobody takes it for a finished run.
+                for file in sorted(files, key=lambda file: file.name == "status.json"):
+                    shutil.copy(file, copy)
+        except GraphbuilderError:
+            shutil.rmtree(copy, ignore_errors=True)
+            raise
         return copy
 
     def delete_run(self, run: Path) -> None:

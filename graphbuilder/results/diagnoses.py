@@ -108,7 +108,7 @@ def _overfitting(
     end = float(np.median(val[-3:]))
     has_risen = end - val[best] > max(RISEN * abs(val[best]), RISEN_OF_FIRST * scale)
     has_gap = val[kept - 1] - train[kept - 1] > GAP_OF_FIRST * scale
-    if has_risen and train[-1] < train[best] - RISEN * abs(train[best]):
+    if has_risen and train[-1] < min(train[best] - RISEN * abs(train[best]), end):
         evidence = (
             f"After epoch {best + 1:,} its validation loss rose from {rounded(val[best])} to "
             f"{rounded(end)}, while its training loss fell to {rounded(train[-1])}."
@@ -140,7 +140,7 @@ def _no_better(
     rows, usual = counted(evaluation.rows, "validation row"), evaluation.main == "mae"
     guess = "the median" if usual else "the commonest class"
     if evaluation.rows < FEWEST_ROWS and (evaluation.skill or 0) > 0:
-        evidence = f"{rows} are too few to show that it beats always answering {guess}."
+        evidence = f"With only {rows}, nothing shows that it beats always answering {guess}."
         remedy = None
     else:
         evidence = f"On {rows}, always answering {guess} does about as well, or better. "

@@ -1,14 +1,18 @@
 """Taking a run up again: for more epochs, or to give a head another threshold."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from pydantic import ValidationError
-
-from graphbuilder.errors import GraphbuilderError, counted
+from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.heads import Classes
 from graphbuilder.network.planning import make_plan
-from graphbuilder.project.edits import change_head, change_training
-from graphbuilder.project.files import explained, write_text
+from graphbuilder.project.edits import change_head
+from graphbuilder.project.files import write_text, writing
+from graphbuilder.training.claiming import claim
 from graphbuilder.training.keeping import plan_of
 from graphbuilder.training.run import Run
 from graphbuilder.training.status import Status
@@ -18,43 +22,30 @@ from graphbuilder.training.trainer import Trainer, Watcher, train_plan
 def resume_run(run: Run, epochs: int | None = None, watch: Watcher | None = None) -> None:
     """Go on from the last checkpoint, in place, up to `epochs` in all."""
     run.require_run()
-    if (status := run.status).active:
-        raise GraphbuilderError(f"The run `{run.folder}` is still under way.")
-    planned = run.project.training.epochs
-    if (epochs or planned) <= status.epoch and (status.is_done or epochs):
-        raise GraphbuilderError(
-            f"The run `{run.folder}` has trained for {counted(status.epoch, 'epoch')} already. "
-            "Give it more in all, with `--epochs`."
-        )
-    if epochs and epochs < run.fewest_epochs:
-        raise GraphbuilderError(
-            f"The cosine schedule of `{run.folder}` runs to epoch {planned:,}. Give it at least "
-            "so many."
-        )
-    run.clear_leftovers()
-    go_on(run, epochs or planned, status.is_done, watch)
-
-
-def go_on(run: Run, epochs: int, is_done: bool, watch: Watcher | None = None) -> None:
-    """A run that `is_done` had ended by itself, and gets its patience anew."""
+    status, project = run.status, run.project
+    claim(run, epochs)
     try:
-        project = change_training(run.project, epochs=epochs)
-    except ValidationError as error:
-        raise GraphbuilderError(explained(error)) from None
+        train = prepared(run, watch)
+    except BaseException:
+        run.replace_project(project)
+        run.announce(status)
+        raise
+    with run.recording_failure():
+        train()
+
+
+def prepared(run: Run, watch: Watcher | None = None) -> Callable[[], None]:
+    """The rest of the training of a run that has been claimed."""
+    run.announce(Status(state="preparing", epoch=run.status.epoch))
     if not run.split_file.exists():
         # It was cut off before it had kept its rows, and so before its first step.
-        plan = make_plan(project)
-        run.replace_project(project)
-        return train_plan(plan, run, watch)
-    plan = replace(plan_of(run), project=project)
-    trainer = Trainer(plan, run, watch, resumes=run.checkpoint_file.exists())
-    if is_done:
+        return partial(train_plan, make_plan(run.project), run, watch)
+    trainer = Trainer(plan_of(run), run, watch, resumes=run.checkpoint_file.exists())
+    if run.patience_file.exists():
         trainer.progress.patient_since = trainer.progress.epoch
         trainer.checkpoint()
-    with run.recording_failure():
-        run.replace_project(project)
-        run.announce(Status(state="preparing", epoch=trainer.progress.epoch))
-        return trainer.train()
+        run.patience_file.unlink()
+    return trainer.train
 
 
 def set_threshold(run: Run, head: str, threshold: float) -> None:
@@ -71,11 +62,23 @@ def set_threshold(run: Run, head: str, threshold: float) -> None:
     plan = replace(plan, project=project, fitted=plan.fitted.changed(targets=targets))
     trainer = Trainer(plan, run, None, resumes=True)
     last, best = trainer.progress.last, trainer.progress.best
+    kept, status = best if best.epoch == run.report["best_epoch"] else last, run.status
     curves = f"Up to epoch {last.epoch:,}, the curves of `{head}` are at a threshold of"
     if not any(note.startswith(curves) for note in trainer.notes):
         trainer.notes.append(note := f"{curves} {target.threshold:g}.")
+        status = status.changed(message=f"{status.message} {note}")
+    with _staged(run) as trainer.run:
         trainer.checkpoint()
-        run.announce(run.status.changed(message=f"{run.status.message} {note}"))
-    write_text(run.encodings_file, plan.fitted.model_dump_json())
-    trainer.keep(best if best.epoch == run.report["best_epoch"] else last)
-    run.replace_project(project)
+        trainer.keep(kept)
+        write_text(trainer.run.encodings_file, plan.fitted.model_dump_json())
+        trainer.run.replace_project(project)
+        trainer.run.announce(status)
+
+
+@contextmanager
+def _staged(run: Run) -> Iterator[Run]:
+    """An empty run, whose files take the place of this one's once all of them are whole."""
+    with writing(run.folder), TemporaryDirectory(prefix=".staged-", dir=run.folder) as folder:
+        yield Run(Path(folder))
+        for file in list(Path(folder).iterdir()):
+            file.replace(run.folder / file.name)

@@ -6,6 +6,7 @@ optimizer remain Keras's, and the same weights result. A small epoch is one slic
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import perf_counter
 from typing import Any
 
@@ -89,7 +90,8 @@ class Loop:
             end = done + self._steps * self._batch
             rows = order[done:] if len(order) - end < self._batch else order[done:end]
             started = perf_counter()
-            self._train(*self.examples.take(rows))
+            with _in_fixed_order():
+                self._train(*self.examples.take(rows))
             pace = len(rows) / self._batch / (perf_counter() - started)
             self._steps = max(1, min(self._most_steps, int(pace * SLICE_SECONDS)))
             done += len(rows)
@@ -98,7 +100,8 @@ class Loop:
     def test(self, part: int) -> Iterator[None]:
         """Score the rows of one part, yielding after each slice."""
         for arrays in self._slices(part):
-            self._test(*arrays)
+            with _in_fixed_order():
+                self._test(*arrays)
             yield
 
     def scores(self) -> tuple[float, Scores]:
@@ -180,6 +183,17 @@ class Loop:
         for tally in tallies:
             tally.reset_state()
         return values
+
+
+@contextmanager
+def _in_fixed_order() -> Iterator[None]:
+    """TensorFlow's arithmetic optimizer rewrites a graph differently from one run to the next."""
+    before = tf.config.optimizer.get_experimental_options().get("arithmetic_optimization")
+    tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options({"arithmetic_optimization": before})
 
 
 def _traced(function: Callable[..., Any], *signature: Any) -> Any:

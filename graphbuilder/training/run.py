@@ -19,7 +19,7 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.judging.evaluation import Findings
 from graphbuilder.network.verdict import Start
 from graphbuilder.processes import identity
-from graphbuilder.project.files import DRAFTS, load_project, save_project, write_text, writing
+from graphbuilder.project.files import load_project, save_project, write_text, writing
 from graphbuilder.project.schema import Project
 from graphbuilder.training.status import Ending, Status
 
@@ -38,8 +38,12 @@ class Run:
             folder.mkdir(parents=True, exist_ok=True)
             # Fails if another process got here first, so two runs never share a folder.
             (folder / "project.json").touch(exist_ok=False)
-        save_project(project, folder / "project.json")
-        run.announce(Status(state="queued"))
+        try:
+            run.replace_project(project)
+            run.announce(Status(state="queued"))
+        except GraphbuilderError:
+            (folder / "project.json").unlink()
+            raise
         return run
 
     def require_unused(self) -> None:
@@ -119,6 +123,11 @@ class Run:
         return self.folder / "checkpoint.npz"
 
     @property
+    def patience_file(self) -> Path:
+        """There while a run that had ended by itself waits to get its patience anew."""
+        return self.folder / "patience"
+
+    @property
     def plan_file(self) -> Path:
         return self.folder / "plan.json"
 
@@ -154,8 +163,11 @@ class Run:
         try:
             yield
         except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
-            reason = str(error).splitlines()[0]
-            raise GraphbuilderError(f"The run `{self.folder}` is damaged. {reason}") from None
+            reason = str(error).partition("\n")[0].rstrip(".")
+            raise GraphbuilderError(
+                f"The run `{self.folder}` is damaged: {reason}. Restore it from a copy, or train "
+                "its `project.json` again."
+            ) from None
 
     @property
     def findings(self) -> Findings:
@@ -197,12 +209,6 @@ class Run:
             return report
 
     @property
-    def fewest_epochs(self) -> int:
-        """That it can go on to. To shorten a cosine schedule would make the rate drop at once."""
-        training = self.project.training
-        return max(self.status.epoch + 1, training.epochs * (training.schedule == "cosine"))
-
-    @property
     def starts(self) -> dict[str, Start]:
         return {name: Start(**start) for name, start in self.report["starts"].items()}
 
@@ -230,7 +236,8 @@ class Run:
             (self.folder / "stop").unlink(missing_ok=True)
 
     def fail(self, message: str, ending: Ending | None = None) -> None:
-        status = self._stated_status()
+        if (status := self._stated_status()).state == "finished":
+            return
         status = status.changed(state="failed", message=message, ending=ending or status.ending)
         try:
             self.announce(status)
@@ -238,12 +245,6 @@ class Run:
             # A full disk has no room for a second file, but this one fits where it is.
             with suppress(OSError):
                 (self.folder / "status.json").write_text(status.model_dump_json(), encoding="utf-8")
-
-    def clear_leftovers(self) -> None:
-        """Of a trainer that was killed: its half-written files, and a Stop that it never heard."""
-        with writing(self.folder):
-            for file in (*self.folder.glob(DRAFTS), self.folder / "stop"):
-                file.unlink(missing_ok=True)
 
     @contextmanager
     def recording_failure(self) -> Iterator[None]:

@@ -32,7 +32,7 @@ def test_a_project_without_its_data_asks_for_the_file(visitor, tmp_path):
     rows = b"a,b\n1,2\n3,4\n5,7\n"
     project = Project.model_validate({"nodes": [{"id": "x", "type": "Input", "columns": ["a"]}]})
     visitor.open(portable(Workspace(tmp_path / "elsewhere").with_file(project, "rows.csv", rows)))
-    expect(visitor.page.get_by_role("alert").filter(has_text="rows.csv")).to_be_visible()
+    expect(visitor.page.locator(".notice").filter(has_text="rows.csv")).to_be_visible()
     visitor.go("Data")
     (tmp_path / "rows.csv").write_bytes(rows)
     visitor.upload(tmp_path / "rows.csv")

@@ -145,5 +145,5 @@ def test_a_mask_or_an_open_size_that_would_fail_in_training_is_a_problem():
     masked = shaped("x", 6, 4), layer("Masking", "m", "x"), layer("Softmax", "it", "m")
     uneven = shaped("x", 6, 4), shaped("any", None, 4), layer("Add", "it", "x", "any")
     for parts, words in ((masked, "masked steps"), (uneven, "an open size is 32")):
-        [problem] = check_project(project(*parts, dense("y", "it"), head("y"))).problems
+        [problem] = check_project(project(*parts, dense("y", "it", 1), head("y"))).problems
         assert (problem.node, words in problem.message) == ("it", True)

@@ -104,7 +104,12 @@ def test_a_cosine_schedule_is_never_shortened(train, shops):
 def test_a_table_with_an_array_of_booleans_is_kept(train, tmp_path):
     mask = np.random.default_rng(0).random((60, 2, 3)) < 0.5
     np.savez(file := tmp_path / "masks.npz", mask=mask, y=mask.mean(axis=(1, 2)))
-    parts = reads("x", "mask"), layer("Flatten", "f", "x"), dense("y", "f"), head("y", "y")
+    parts = (
+        reads("x", "mask", encoding="raw"),
+        layer("Flatten", "f", "x"),
+        dense("y", "f"),
+        head("y", "y"),
+    )
     run = train(project(*parts, data={"file": str(file)}, epochs=1))
     assert (run.table()["mask"].values == mask).all()
     assert len(graphbuilder.resume(run, epochs=2).history) == 2

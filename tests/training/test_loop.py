@@ -142,16 +142,16 @@ def test_an_epoch_in_several_slices_reaches_the_same_weights(monkeypatch):
     monkeypatch.setattr(looping, "SLICE_VALUES", 3 * BATCH * values_per_row)
     network, loop = started(planned(games(False)), xla=True)
     for epoch in range(EPOCHS):
-        shares = list(loop.train(epoch + 1))
-        assert len(shares) > 1
-        assert shares == sorted(shares)
-        assert shares[-1] == 1
+        done = list(loop.train(epoch + 1))
+        assert len(done) > 1
+        assert done == sorted(done)
+        assert done[-1] == 70
     assert_same_weights(network, expected)
 
 
 def test_a_batch_larger_than_the_data_is_one_step_over_all_of_it():
     network, loop = started(planned(games(False), batch_size=10**6), xla=False)
-    assert list(loop.train(1)) == [1]
+    assert list(loop.train(1)) == [70]
     assert int(network.optimizer.iterations) == 1
 
 

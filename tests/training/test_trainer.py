@@ -10,11 +10,13 @@ import pytest
 
 import graphbuilder
 from graphbuilder import GraphbuilderError
+from graphbuilder.project.edits import change_training
 from graphbuilder.project.schema import Training
 from graphbuilder.training import trainer
 from graphbuilder.training.run import Run
 from graphbuilder.training.status import Status
 from tests.network.graphs import dense, head, project, reads
+from tests.properties.strategies import weights as weights_of
 
 # One weight starts at 0, and each epoch takes it a tenth of the way to the training rows' 1.
 # The later rows want 0.27, so validation is best after epoch 3, at 1 - 0.9**3.
@@ -128,3 +130,10 @@ def test_a_run_whose_process_has_gone_reads_as_interrupted(tmp_path):
 def test_time_left_is_a_bound_where_patience_may_end_the_run(left, patience, expected):
     status = Status(state="training", epoch=3, seconds_left=left)
     assert status.sentence(Training(patience=patience)) == expected
+
+
+def test_towers_with_a_penalty_get_the_same_weights_every_time(train):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcy"))
+    drawn = change_training(graphbuilder.starter(rows, target="y"), epochs=2, batch_size=2)
+    first, *others = (weights_of(train(drawn, rows)) for _ in range(4))
+    assert others == [first] * 3
