@@ -58,11 +58,12 @@ class Workspace:
         save_beside(project, self.project_file(key))
 
     def edit(self, key: str) -> Editor:
-        def save(project: Project) -> None:
+        def load() -> Project:
             self.require(key)
-            self.save(key, project)
+            return self.load(key)
 
-        return Editor(lambda: self.load(key), save)
+        # An editor loads before it saves, so no edit brings a deleted project back.
+        return Editor(load, lambda project: self.save(key, project))
 
     def add(self, project: Project) -> str:
         """Keep a project from anywhere, and return its key.
