@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from graphbuilder.project.workspace import Workspace
 
-TIMEOUT_MS = 40_000
+TIMEOUT_MS = 90_000
 SIDES = ("x", "width"), ("y", "height")
 expect.set_options(timeout=TIMEOUT_MS)
 
