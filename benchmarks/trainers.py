@@ -11,7 +11,7 @@ import tensorflow as tf
 from graphbuilder.data.split import TRAIN, VALIDATION
 from graphbuilder.network.plan import Plan
 from graphbuilder.training.examples import Examples
-from graphbuilder.training.loop import Loop
+from graphbuilder.training.loop import Loop, in_fixed_order
 
 Epochs = Iterator[float]
 
@@ -22,12 +22,15 @@ def looping(plan: Plan, xla: bool) -> Epochs:
     plan.compile(network, plan.optimizer())
     loop = Loop(plan, network, xla)
     for epoch in count(1):
-        started = perf_counter()
-        list(loop.train(epoch))
-        loop.scores()
-        list(loop.test(VALIDATION))
-        loop.scores()
-        yield perf_counter() - started
+        # A run enters this once, but here `fit` takes turns with it.
+        with in_fixed_order():
+            started = perf_counter()
+            list(loop.train(epoch))
+            loop.scores()
+            list(loop.test(VALIDATION))
+            loop.scores()
+            seconds = perf_counter() - started
+        yield seconds
 
 
 class Stopwatch(keras.callbacks.Callback):

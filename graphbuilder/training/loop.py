@@ -90,8 +90,7 @@ class Loop:
             end = done + self._steps * self._batch
             rows = order[done:] if len(order) - end < self._batch else order[done:end]
             started = perf_counter()
-            with _in_fixed_order():
-                self._train(*self.examples.take(rows))
+            self._train(*self.examples.take(rows))
             pace = len(rows) / self._batch / (perf_counter() - started)
             self._steps = max(1, min(self._most_steps, int(pace * SLICE_SECONDS)))
             done += len(rows)
@@ -100,8 +99,7 @@ class Loop:
     def test(self, part: int) -> Iterator[None]:
         """Score the rows of one part, yielding after each slice."""
         for arrays in self._slices(part):
-            with _in_fixed_order():
-                self._test(*arrays)
+            self._test(*arrays)
             yield
 
     def scores(self) -> tuple[float, Scores]:
@@ -186,7 +184,7 @@ class Loop:
 
 
 @contextmanager
-def _in_fixed_order() -> Iterator[None]:
+def in_fixed_order() -> Iterator[None]:
     """TensorFlow's arithmetic optimizer rewrites a graph differently from one run to the next."""
     before = tf.config.optimizer.get_experimental_options().get("arithmetic_optimization")
     tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})

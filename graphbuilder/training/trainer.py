@@ -19,7 +19,7 @@ from graphbuilder.training.divergence import likely_cause
 from graphbuilder.training.examples import Examples
 from graphbuilder.training.finishing import finish
 from graphbuilder.training.keeping import keep_plan
-from graphbuilder.training.loop import Loop, xla_pays
+from graphbuilder.training.loop import Loop, in_fixed_order, xla_pays
 from graphbuilder.training.progress import Moment, Progress, checkpoint_facts
 from graphbuilder.training.run import Run
 from graphbuilder.training.scores import Scores
@@ -83,7 +83,7 @@ class Trainer:
                 variable.assign(value)
         keep_last = self.settings.patience is None
         try:
-            with ThreadPoolExecutor(1) as self._scribe:
+            with in_fixed_order(), ThreadPoolExecutor(1) as self._scribe:
                 message, ending = self._epochs()
         except CutShortError as reason:
             message, ending, keep_last = str(reason), reason.ending, False
