@@ -65,7 +65,7 @@ class Progress:
                 layer.finalize_state()
 
     def writer(self, path: Path, **more: Any) -> Callable[[], None]:
-        """It saves what is so now, whenever it is called. `checkpoint_facts` gives `more` back."""
+        """It saves what is so now, whenever it is called."""
         moments = {"last": self.last} | ({} if self.best is self.last else {"best": self.best})
         more |= {"history": self.history, "patient_since": self.patient_since}
         more |= {name: [m.epoch, m.val_loss, m.rows] for name, m in moments.items()}
@@ -80,7 +80,8 @@ class Progress:
 
         return write
 
-    def restore(self, path: Path) -> None:
+    def restore(self, path: Path) -> dict[str, Any]:
+        """Returns the checkpoint's facts, with what `writer` was given besides."""
         facts = checkpoint_facts(path)
         with np.load(path) as file:
 
@@ -95,6 +96,7 @@ class Progress:
             self.best = moment("best", []) if "best" in facts else self.last
         self.history, self.patient_since = facts["history"], facts["patient_since"]
         self.return_to(self.last)
+        return facts
 
 
 def _values(variables: list[keras.Variable]) -> list[Array]:

@@ -20,7 +20,7 @@ from graphbuilder.training.examples import Examples
 from graphbuilder.training.finishing import finish
 from graphbuilder.training.keeping import keep_plan
 from graphbuilder.training.loop import Loop, in_fixed_order, xla_pays
-from graphbuilder.training.progress import Moment, Progress, checkpoint_facts
+from graphbuilder.training.progress import Moment, Progress
 from graphbuilder.training.run import Run
 from graphbuilder.training.scores import Scores
 from graphbuilder.training.status import Ending, State, Status
@@ -56,6 +56,7 @@ class Trainer:
         self.plan, self.run, self.watch = plan, run, watch
         self.settings = plan.project.training
         self.examples = Examples(plan)
+        self._training_rows = int(plan.dataset.training.sum())
         self.network = plan.build() if resumes else starting_network(plan, self.examples)
         plan.compile(self.network, plan.optimizer())
         self.network.optimizer.build(self.network.trainable_variables)
@@ -121,8 +122,7 @@ class Trainer:
 
     def _restore(self) -> None:
         with self.run.reading_files():
-            self.progress.restore(self.run.checkpoint_file)
-            facts = checkpoint_facts(self.run.checkpoint_file)
+            facts = self.progress.restore(self.run.checkpoint_file)
             self._xla, self._rate, self.notes = facts["xla"], facts["rate"], facts["notes"]
             for name in PLATEAU_STATE if self.plateau else ():
                 setattr(self.plateau, name, facts["plateau"][name])
@@ -139,8 +139,7 @@ class Trainer:
         return f"Ended at epoch {progress.epoch}: {why}.", "patience"
 
     def _epoch(self, epoch: int) -> dict[str, float]:
-        started = perf_counter()
-        count = int(self.plan.dataset.training.sum())
+        started, count = perf_counter(), self._training_rows
         if self.settings.schedule and not self.progress.last.rows:
             self._rate = {"learning_rate": float(self.network.optimizer.learning_rate)}
         for rows in self.loop.train(epoch, self.progress.last.rows):
