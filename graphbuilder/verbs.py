@@ -121,8 +121,8 @@ def train(
     loaded, frame = _with_data(project, data)
     load_keras()
     from graphbuilder.network.planning import make_plan
+    from graphbuilder.training.recording import train_plan
     from graphbuilder.training.run import Run
-    from graphbuilder.training.trainer import train_plan
 
     Run(Path(out)).require_unused()
     plan = make_plan(loaded, frame)

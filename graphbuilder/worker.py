@@ -74,6 +74,6 @@ def _warm_up(server: int, is_trainer: bool) -> None:
     after_end_of(server, lambda: os._exit(1))
     with suppress(GraphbuilderError):
         load_keras()
-        import graphbuilder.training.trainer  # noqa: F401
+        import graphbuilder.training.recording  # noqa: F401
     # A full collection would walk all of TensorFlow's objects, in the middle of some answer.
     gc.freeze()

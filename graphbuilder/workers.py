@@ -216,8 +216,8 @@ def _go_on(folder: Path, workspace: Workspace) -> None:
 def _train(folder: Path, workspace: Workspace) -> None:
     load_keras()
     from graphbuilder.network.planning import make_plan
+    from graphbuilder.training.recording import train_plan
     from graphbuilder.training.run import Run
-    from graphbuilder.training.trainer import train_plan
 
     run = Run(folder)
     if run.stopping:

@@ -22,11 +22,11 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.edits import change_training, rename_project
 from graphbuilder.project.files import save_project
 from graphbuilder.project.workspace import Workspace
-from graphbuilder.training import loop, trainer
+from graphbuilder.training import loop, recording
 from graphbuilder.training.claiming import claim
 from graphbuilder.training.continuing import set_threshold
 from graphbuilder.training.headlines import last_result
-from graphbuilder.training.progress import checkpoint_facts
+from graphbuilder.training.progress import Progress, checkpoint_facts
 from graphbuilder.training.run import Run
 from tests.network.graphs import dense, head, layer, project, reads
 from tests.properties.strategies import weights
@@ -35,8 +35,8 @@ OFTEN = """
 from graphbuilder.network.backend import load_keras
 load_keras()
 from graphbuilder import cli
-from graphbuilder.training import loop, trainer
-loop.SLICE_SECONDS, trainer.CHECKPOINT_SECONDS = 0.005, 0.05
+from graphbuilder.training import loop, recording
+loop.SLICE_SECONDS, recording.CHECKPOINT_SECONDS = 0.005, 0.05
 cli.main()
 """
 """The command line, with many slices to an epoch and a checkpoint after most of them."""
@@ -115,16 +115,16 @@ def test_kills_at_any_moment_lose_nothing(drawn, train, tmp_path, seed):
 def test_a_run_resumes_from_within_an_epoch(drawn, train, tmp_path, monkeypatch, moment):
     uncut, cut = train(drawn := change_training(drawn, epochs=3)), Run(tmp_path / "cut")
     monkeypatch.setattr(loop, "SLICE_SECONDS", 0)
-    monkeypatch.setattr(trainer, "ANNOUNCE_SECONDS", 0)
+    monkeypatch.setattr(recording, "ANNOUNCE_SECONDS", 0)
 
     def watch(run, status):
         due = {"later epoch": 0.5, "saving": 1}.get(moment, 0.1)
         if status.done >= due and status.state == ("saving" if due == 1 else "training"):
             if run.checkpoint_file.exists():
                 raise MemoryError
-            monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
+            monkeypatch.setattr(recording, "CHECKPOINT_SECONDS", 0)
         if due == 1 and status.done > 0.99:
-            monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
+            monkeypatch.setattr(recording, "CHECKPOINT_SECONDS", 0)
 
     with pytest.raises(MemoryError):
         graphbuilder.train(drawn, out=cut.folder, watch=watch)
@@ -278,19 +278,17 @@ def test_a_hand_edit_with_a_typo_is_not_overwritten(drawn, tmp_path):
 
 def test_no_checkpoint_is_ever_30_seconds_old(drawn, train, monkeypatch):
     """By a clock on which each slice, of training or of validation, takes 2 s."""
-    now, taken, pause = [0], [0], trainer.Trainer._pause
-    writer = trainer.Progress.writer
+    now, taken, pause = [0], [0], recording.Recorder._pause
+    writer = Progress.writer
 
     def slowly(self, done):
         now[0] += 2
         pause(self, done)
 
     monkeypatch.setattr(loop, "SLICE_SECONDS", 0)
-    monkeypatch.setattr(trainer, "perf_counter", lambda: now[0])
-    monkeypatch.setattr(trainer.Trainer, "_pause", slowly)
-    monkeypatch.setattr(
-        trainer.Progress, "writer", lambda *a, **k: taken.append(now[0]) or writer(*a, **k)
-    )
+    monkeypatch.setattr(recording, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(recording.Recorder, "_pause", slowly)
+    monkeypatch.setattr(Progress, "writer", lambda *a, **k: taken.append(now[0]) or writer(*a, **k))
     train(change_training(drawn, epochs=3, batch_size=32))
     assert len(taken) > 5
     assert 20 < np.diff(taken).max() <= 30

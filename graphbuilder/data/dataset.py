@@ -37,10 +37,10 @@ def load_dataset(data: Data, frame: pd.DataFrame | None = None) -> Dataset:
         return _prepared(read_table(frame, data), data)
     if not data.file:
         raise GraphbuilderError("The project's `data` names no `file`.")
-    return _loaded(data.model_dump_json(), _version(Path(data.file)))
+    return _loaded(data.model_dump_json(), file_version(Path(data.file)))
 
 
-def _version(file: Path) -> object:
+def file_version(file: Path) -> object:
     try:
         status = file.stat()
     except FileNotFoundError:

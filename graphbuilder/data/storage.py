@@ -1,6 +1,7 @@
 """The table as trained, in a form that any Parquet reader opens."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,15 @@ from graphbuilder.data.table import Array, Column, Reading, Table
 
 def write_table(table: Table, path: Path) -> None:
     """Numbers and dates (days since 1970) as they were read, and names as they were spelt."""
+    path.write_bytes(_packed(table))
+
+
+# Each run keeps its table, and most have the same as the last one.
+@lru_cache(maxsize=1)
+def _packed(table: Table) -> pa.Buffer:
     arrays = {name: _arrow(column) for name, column in table.columns.items()}
-    parquet.write_table(pa.table(arrays), path)
+    parquet.write_table(pa.table(arrays), packed := pa.BufferOutputStream())
+    return packed.getvalue()
 
 
 def _arrow(column: Column) -> pa.Array:

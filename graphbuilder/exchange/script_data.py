@@ -12,7 +12,7 @@ from graphbuilder.data.table import Array
 from graphbuilder.network.plan import Plan
 from graphbuilder.project.files import replacing
 from graphbuilder.training.adapting import starting_network
-from graphbuilder.training.examples import Examples
+from graphbuilder.training.examples import examples_of
 
 
 def write_script_data(plan: Plan, path: Path) -> None:
@@ -24,11 +24,11 @@ def write_script_data(plan: Plan, path: Path) -> None:
 
 
 def _arrays(plan: Plan) -> Iterator[tuple[str, Array]]:
-    examples = Examples(plan)
+    examples = examples_of(plan)
     for index, part in enumerate(PARTS):
         data = examples.for_fit(examples.rows(index))
         for role, tensors in zip(("x", "y", "weights"), data, strict=False):
             yield from ((f"{part}/{role}/{name}", t.numpy()) for name, t in tensors.items())
-    for layer in starting_network(plan, examples).layers:
+    for layer in starting_network(plan).layers:
         if layer.name in plan.kept or isinstance(layer, keras.layers.Normalization):
             yield from ((f"start/{layer.name}/{n}", a) for n, a in enumerate(layer.get_weights()))

@@ -59,14 +59,15 @@ def _fit_alone(graph: Graph, node: Node, columns: list[Column], dataset: Dataset
         cells = columns[0].cells[dataset.training & ~columns[0].missing]
         separator = node.separator or find_separator(cells)
         return Tags.fit(columns[0], dataset, separator, node.min_count or MIN_COUNT)
-    if node.encoding == "quantiles":
-        return _fit_quantiles(tuple(columns), dataset, node.bins or BINS)
-    return Features.fit(columns, dataset.training)
+    bins = (node.bins or BINS) if node.encoding == "quantiles" else None
+    return _fit_features(tuple(columns), dataset, bins)
 
 
-# It sorts every column, and an editor asks about the same ones after every edit.
-@lru_cache(maxsize=4)
-def _fit_quantiles(columns: tuple[Column, ...], dataset: Dataset, bins: int) -> Features:
+# It sorts every column, and an editor or a sweep asks about the same ones again and again.
+@lru_cache(maxsize=8)
+def _fit_features(columns: tuple[Column, ...], dataset: Dataset, bins: int | None) -> Features:
+    if bins is None:
+        return Features.fit(list(columns), dataset.training)
     return Features.fit_quantiles(list(columns), dataset.training, bins)
 
 

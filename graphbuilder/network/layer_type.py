@@ -40,7 +40,8 @@ class LayerType:
     """How many axes a row must have: 2 for a sequence, 3 for an image."""
     ending: str | None = None
     """The activation that it amounts to, while none of its arguments is set."""
-    xla: Literal["suits", "compiles slowly", "harms"] = "suits"
+    xla: Literal["suits", "compiles slowly", "convolves", "harms"] = "suits"
+    """On the CPU."""
     mismatch: str = ""
     """What to say when Keras refuses the shapes: {0}, {1} or {all} stand for the inputs."""
 

@@ -257,7 +257,7 @@ def _convolutions(n: int) -> Iterator[LayerType]:
             start={"filters": 32, **start} if s.FILTERS in settings else start,
             caption=("filters {filters}", "window {kernel_size}", "{activation}"),
             axes=n + 1,
-            xla="harms",
+            xla="convolves" if name == f"Conv{n}D" else "harms",
         )
 
     window = (s.KERNEL_SIZE, s.STRIDES, s.PADDING, s.ACTIVATION)
@@ -289,6 +289,7 @@ def _pools(n: int) -> Iterator[LayerType]:
             start={"pool_size": 2},
             caption=("window {pool_size}",),
             axes=n + 1,
+            xla="harms" if n == 2 else "suits",
         )
         summary = f"Shrinks each channel to its {word}"
         name = f"Global{kind}Pooling{n}D"

@@ -35,8 +35,7 @@ TEACHER_SEED = 2**31
 """No project can have this seed, so the student never starts as the teacher."""
 
 
-def synthesize(project: Project, arguments: dict[str, Arguments]) -> tuple[Project, Dataset]:
-    """The project with its Inputs and heads pointed at made-up data, and that data."""
+def synthesize(project: Project, arguments: dict[str, Arguments]) -> Dataset:
     graph, random = Graph(project), np.random.default_rng(0)
     teacher = build_network(graph, arguments, TEACHER_SEED)
     for layer in teacher.layers:
@@ -53,8 +52,6 @@ def synthesize(project: Project, arguments: dict[str, Arguments]) -> tuple[Proje
         ) from None
 
     columns = [Column(name, "array", values) for name, values in inputs.items()]
-    for name in inputs:
-        project = change_node(project, name, columns=[name], encoding="raw")
     for name in graph.heads:
         if (head := project.head(name)) and head.reconstructs is None:
             loss = find_loss(head.loss)
@@ -62,13 +59,20 @@ def synthesize(project: Project, arguments: dict[str, Arguments]) -> tuple[Proje
             made = _target_columns(name, _answers(output, loss, activation(graph, name), random))
             if loss.task == "several classes":
                 made = [replace(made[0], class_count=outputs[name].shape[-1])]
-            target = [column.name for column in made]
-            project, columns = (
-                change_head(project, name, target=target, positive=None),
-                columns + made,
-            )
+            columns += made
     table = Table({column.name: column for column in columns})
-    return project.changed(data=Data()), Dataset(table, split_rows(table, Split()))
+    return Dataset(table, split_rows(table, Split()))
+
+
+def pointed_at(project: Project, dataset: Dataset) -> Project:
+    """The project with its Inputs and heads reading what was made up for them."""
+    graph = Graph(project)
+    for name in graph.nodes.keys() & dataset.table.columns:
+        project = change_node(project, name, columns=[name], encoding="raw")
+    for name in graph.heads:
+        if target := [c for c in dataset.table.columns if c.startswith(f"{name} target")]:
+            project = change_head(project, name, target=target, positive=None)
+    return project.changed(data=Data())
 
 
 def _inputs(project: Project, teacher: keras.Model, random: Generator) -> dict[str, Array]:

@@ -13,10 +13,12 @@ from graphbuilder.network.planning import make_plan
 from graphbuilder.project.edits import change_head
 from graphbuilder.project.files import write_text, writing
 from graphbuilder.training.claiming import claim
+from graphbuilder.training.finishing import finish
 from graphbuilder.training.keeping import plan_of
+from graphbuilder.training.recording import Recorder, Watcher, restored, train_plan
 from graphbuilder.training.run import Run
 from graphbuilder.training.status import Status
-from graphbuilder.training.trainer import Trainer, Watcher, train_plan
+from graphbuilder.training.trainer import Trainer
 
 
 def resume_run(run: Run, epochs: int | None = None, watch: Watcher | None = None) -> None:
@@ -40,12 +42,13 @@ def prepared(run: Run, watch: Watcher | None = None) -> Callable[[], None]:
     if not run.split_file.exists():
         # It was cut off before it had kept its rows, and so before its first step.
         return partial(train_plan, make_plan(run.project), run, watch)
-    trainer = Trainer(plan_of(run), run, watch, resumes=run.checkpoint_file.exists())
+    plan = plan_of(run)
+    trainer = restored(plan, run) if run.checkpoint_file.exists() else Trainer(plan)
     if run.patience_file.exists():
         trainer.progress.patient_since = trainer.progress.epoch
-        trainer.checkpoint()
+        trainer.checkpoint_writer(run.checkpoint_file)()
         run.patience_file.unlink()
-    return trainer.train
+    return Recorder(trainer, run, watch).train
 
 
 def set_threshold(run: Run, head: str, threshold: float) -> None:
@@ -60,19 +63,19 @@ def set_threshold(run: Run, head: str, threshold: float) -> None:
     project = change_head(plan.project, head, threshold=threshold)
     targets = plan.fitted.targets | {head: target.changed(threshold=threshold)}
     plan = replace(plan, project=project, fitted=plan.fitted.changed(targets=targets))
-    trainer = Trainer(plan, run, None, resumes=True)
+    trainer = restored(plan, run)
     last, best = trainer.progress.last, trainer.progress.best
     kept, status = best if best.epoch == run.report["best_epoch"] else last, run.status
     curves = f"Up to epoch {last.epoch:,}, the curves of `{head}` are at a threshold of"
     if not any(note.startswith(curves) for note in trainer.notes):
         trainer.notes.append(note := f"{curves} {target.threshold:g}.")
         status = status.changed(message=f"{status.message} {note}")
-    with _staged(run) as trainer.run:
-        trainer.checkpoint()
-        trainer.keep(kept)
-        write_text(trainer.run.encodings_file, plan.fitted.model_dump_json())
-        trainer.run.replace_project(project)
-        trainer.run.announce(status)
+    with _staged(run) as staged:
+        trainer.checkpoint_writer(staged.checkpoint_file)()
+        finish(trainer, staged, kept)
+        write_text(staged.encodings_file, plan.fitted.model_dump_json())
+        staged.replace_project(project)
+        staged.announce(status)
 
 
 @contextmanager

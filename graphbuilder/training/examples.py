@@ -1,11 +1,13 @@
 """The rows as compact arrays, and the way from a slice of them to what Keras trains on."""
 
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
+from graphbuilder.data.dataset import Dataset
 from graphbuilder.data.split import TRAIN
 from graphbuilder.data.table import Array, Table
 from graphbuilder.network.feed import Feed, Tensor, source_tensors
@@ -24,20 +26,17 @@ class Slice(NamedTuple):
 
 
 class Examples:
-    def __init__(self, plan: Plan) -> None:
-        self.fitted, self.parts = plan.fitted, plan.dataset.parts
-        table, targets = plan.dataset.table, plan.fitted.targets
+    def __init__(self, dataset: Dataset, fitted: Fitted) -> None:
+        self.fitted, self.parts = fitted, dataset.parts
+        table, targets = dataset.table, fitted.targets
         labelled = {name: target.labelled(table) for name, target in targets.items()}
         whole = all(rows.all() for rows in labelled.values())
-        self._all = Slice(
-            inputs=_compact(self.fitted, table),
-            truths={
-                name: target.truth(table) for name, target in targets.items() if target.columns
-            },
-            weights={} if whole else {name: self._weights(rows) for name, rows in labelled.items()},
-        )
-        self._arrays: list[Array] = tf.nest.flatten(self._all)
-        self.signature = [tf.TensorSpec((None, *a.shape[1:]), a.dtype) for a in self._arrays]
+        truths = {name: target.truth(table) for name, target in targets.items() if target.columns}
+        weights = {} if whole else {name: self._weights(rows) for name, rows in labelled.items()}
+        # A GPU is sent a slice at a time.
+        with tf.device("CPU"):
+            arrays = Slice(_compact(fitted, table), truths, weights)
+            self._all: Slice = tf.nest.map_structure(tf.convert_to_tensor, arrays)
 
     def _weights(self, labelled: Array) -> Array:
         """Keras divides a loss by all rows. With these weights, it is a mean over labelled ones."""
@@ -47,12 +46,10 @@ class Examples:
     def rows(self, part: int) -> Array:
         return np.flatnonzero(self.parts == part)
 
-    def take(self, rows: Array) -> list[Array]:
-        return [array.take(rows, axis=0) for array in self._arrays]
-
-    def widen(self, arrays: list[Tensor]) -> tuple[tuple[Any, ...], Slice]:
+    def take(self, places: Array | Tensor) -> tuple[tuple[Any, ...], Slice]:
         """What `fit` would take for these rows, and the rows with every head's truth."""
-        rows: Slice = tf.nest.pack_sequence_as(self._all, arrays)
+        with tf.device("CPU"):
+            rows: Slice = tf.nest.map_structure(lambda whole: tf.gather(whole, places), self._all)
         targets = self.fitted.targets
         x = {name: self.fitted.encodings[name].widen(parts) for name, parts in rows.inputs.items()}
         truths = {
@@ -63,7 +60,7 @@ class Examples:
         weights = {name: rows.weights.get(name) for name in targets}
         factors = {name: target.row_weights(truths[name]) for name, target in targets.items()}
         if any(factor is not None for factor in factors.values()):
-            ones = tf.ones(tf.shape(arrays[0])[:1])
+            ones = tf.ones(tf.shape(places))
             weights = {
                 name: rows.weights.get(name, ones) * (1 if factor is None else factor)
                 for name, factor in factors.items()
@@ -78,16 +75,17 @@ class Examples:
 
     def for_fit(self, rows: Array) -> tuple[Any, ...]:
         """These rows' inputs and targets, and their weights if they have any."""
-        return self.widen([tf.constant(array) for array in self.take(rows)])[0]
+        return self.take(rows)[0]
 
     def known_truth(self, head: str) -> Array:
         """A head's truth in its labelled training rows: for a reconstruction, in one slice."""
         rows = self.rows(TRAIN)
-        if head in self._all.truths:
-            labelled = self._all.weights[head][rows] > 0 if self._all.weights else slice(None)
-            return self._all.truths[head][rows[labelled]]
-        arrays = self.take(rows[: max(1, SLICE_VALUES // self.values_per_row)])
-        return self.widen([tf.constant(array) for array in arrays])[1].truths[head].numpy()
+        if head not in self._all.truths:
+            some = rows[: max(1, SLICE_VALUES // self.values_per_row)]
+            return self.take(some)[1].truths[head].numpy()
+        if self._all.weights:
+            rows = rows[self._all.weights[head].numpy()[rows] > 0]
+        return self._all.truths[head].numpy()[rows]
 
     @property
     def values_per_row(self) -> int:
@@ -96,11 +94,21 @@ class Examples:
         return sum(prod(part.shape) for part in described)
 
 
-def _compact(fitted: Fitted, table: Table) -> dict[str, list[Array]]:
+def examples_of(plan: Plan) -> Examples:
+    """A run that differs from the last one only in its layers or training encodes nothing."""
+    return _encoded(plan.dataset, plan.fitted.changed(rows_at_once=1).model_dump_json())
+
+
+@lru_cache(maxsize=1)
+def _encoded(dataset: Dataset, fitted: str) -> Examples:
+    return Examples(dataset, Fitted.model_validate_json(fitted))
+
+
+def _compact(fitted: Fitted, table: Table) -> dict[str, list[Tensor]]:
     """In slices, as the steps on the way hold each number several times over."""
     slices = []
     for start in range(0, table.rows, ENCODED_ROWS):
         part = source_tensors(fitted.sources, table, slice(start, start + ENCODED_ROWS))
         feed = Feed(fitted.sources, fitted.derived, part)
         slices.append({name: e.compact(feed) for name, e in fitted.encodings.items()})
-    return tf.nest.map_structure(lambda *parts: np.concatenate(parts), *slices)
+    return tf.nest.map_structure(lambda *parts: tf.concat(parts, 0), *slices)

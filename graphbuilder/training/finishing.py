@@ -22,13 +22,21 @@ from graphbuilder.network.pretrained import save_weights
 from graphbuilder.network.standalone import standalone_model
 from graphbuilder.project.files import replacing, write_text
 from graphbuilder.project.graph import Graph
-from graphbuilder.training.examples import Examples
+from graphbuilder.training.examples import examples_of
+from graphbuilder.training.progress import Moment
 from graphbuilder.training.run import Run
+from graphbuilder.training.trainer import Trainer
 
 
-def finish(plan: Plan, network: keras.Model, examples: Examples, run: Run, kept: int) -> None:
-    """`network` has the weights of the epoch `kept`."""
-    fitted, model = plan.fitted, standalone_model(network, plan.fitted)
+def finish(trainer: Trainer, run: Run, kept: Moment) -> None:
+    trainer.progress.return_to(kept)
+    with trainer.averaged():
+        _save(trainer.plan, trainer.network, run, kept.epoch)
+
+
+def _save(plan: Plan, network: keras.Model, run: Run, kept: int) -> None:
+    fitted, examples = plan.fitted, examples_of(plan)
+    model = standalone_model(network, fitted)
     with replacing(run.network_file) as draft:
         network.save(draft)
     with replacing(run.model_file) as draft:

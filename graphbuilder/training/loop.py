@@ -17,18 +17,14 @@ import tensorflow as tf
 from graphbuilder.data.split import TRAIN
 from graphbuilder.data.table import Array
 from graphbuilder.network.feed import Tensor
-from graphbuilder.network.flow import layer_type
 from graphbuilder.network.plan import Plan
-from graphbuilder.project.graph import Graph
-from graphbuilder.training.examples import SLICE_VALUES, Examples
+from graphbuilder.training.examples import SLICE_VALUES, examples_of
+from graphbuilder.training.fusing import fuse
 from graphbuilder.training.scores import Scorer, Scores
+from graphbuilder.training.xla import xla_natures
 
 SLICE_SECONDS = 0.3
-XLA_STEPS = 4000
-"""From about this many steps of a small network on, XLA saves more than it takes to compile."""
-XLA_WEIGHTS = 50_000
-"""With each so many weights, XLA saves that much again on a step. See `docs/speed.md`."""
-XLA_RECURRENT_STEPS = 400
+ROWS = tf.TensorSpec([None], "int64")
 
 
 class Learner(keras.Model):
@@ -38,46 +34,47 @@ class Learner(keras.Model):
         return y_pred
 
 
-def xla_natures(plan: Plan) -> set[str]:
-    graph = Graph(plan.project)
-    return {layer.xla for name in graph.live if (layer := layer_type(graph, name))}
-
-
-def xla_pays(plan: Plan) -> bool:
-    natures = xla_natures(plan)
-    if "harms" in natures:
-        return False
-    if "compiles slowly" in natures:
-        return plan.steps >= XLA_RECURRENT_STEPS
-    return plan.steps * (1 + plan.parameters / XLA_WEIGHTS) >= XLA_STEPS
-
-
 class Loop:
-    def __init__(
-        self, plan: Plan, network: keras.Model, xla: bool, examples: Examples | None = None
-    ) -> None:
+    def __init__(self, plan: Plan, network: keras.Model, xla: bool) -> None:
         """`network` must be compiled: its optimizer is the one that trains."""
-        self.examples = examples or Examples(plan)
-        self.xla = xla
+        self.examples, natures = examples_of(plan), xla_natures(plan)
         self._seed = plan.project.training.seed
         self._training_rows = self.examples.rows(TRAIN)
-        self._batch = min(plan.project.training.batch_size, len(self._training_rows))
+        self.rows = len(self._training_rows)
+        self._batch = min(plan.project.training.batch_size, self.rows)
         fitting = max(1, SLICE_VALUES // (self._batch * self.examples.values_per_row))
-        self._most_steps = min(len(self._training_rows) // self._batch, fitting)
+        self._most_steps = min(self.rows // self._batch, fitting)
         self._steps = 1
         self._test_rows = plan.fitted.rows_at_once
+        # Rewriting the graph takes longer than it saves, unless the steps are many and plain.
+        self._rewrites = not xla and bool(natures & {"convolves", "harms"})
 
         self._learner = Learner(network.input, network.output)
         plan.compile(self._learner, network.optimizer, metrics=False)
+        fuse(network.optimizer)
         self._scorer = Scorer(plan)
-        self._step = self._traced_step()
-        # XLA cannot differentiate a recurrent layer that was traced for a batch of any size.
-        is_fixed = xla and "compiles slowly" in xla_natures(plan)
-        self._full_step = self._learner.train_step if is_fixed else self._step
-        self._full_batches = tf.function(self._each_batch, jit_compile=xla, autograph=False)
-        self._train = _traced(self._train_slice, *self.examples.signature)
-        self._test = _traced(self._test_slice, *self.examples.signature)
+        self._step = self._full_step = self._traced_step()
+        # Within a loop, XLA has only its slowest way to differentiate a convolution.
+        by_step = xla and "convolves" in natures
+        if by_step or (xla and "compiles slowly" in natures):
+            # It cannot differentiate a recurrent layer that was traced for a batch of any size.
+            self._full_step = _function(self._learner.train_step, xla=by_step)
+        self._full_batches = _function(self._each_batch, xla=xla and not by_step)
+        self._train = _traced(self._train_slice, ROWS)
+        self._test = _traced(self._test_slice, ROWS)
         self._read = _traced(self._read_and_reset)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """TensorFlow's options for these graphs. Changing them costs more than a small epoch."""
+        # The arithmetic optimizer rewrites a graph differently from one run to the next.
+        ours = {"arithmetic_optimization": False, "disable_meta_optimizer": not self._rewrites}
+        before = tf.config.optimizer.get_experimental_options()
+        tf.config.optimizer.set_experimental_options(ours)
+        try:
+            yield
+        finally:
+            tf.config.optimizer.set_experimental_options({key: before.get(key) for key in ours})
 
     def order(self, epoch: int) -> Array:
         """The training rows, in the order of this epoch."""
@@ -90,7 +87,7 @@ class Loop:
             end = done + self._steps * self._batch
             rows = order[done:] if len(order) - end < self._batch else order[done:end]
             started = perf_counter()
-            self._train(*self.examples.take(rows))
+            self._train(tf.constant(rows))
             pace = len(rows) / self._batch / (perf_counter() - started)
             self._steps = max(1, min(self._most_steps, int(pace * SLICE_SECONDS)))
             done += len(rows)
@@ -98,8 +95,9 @@ class Loop:
 
     def test(self, part: int) -> Iterator[None]:
         """Score the rows of one part, yielding after each slice."""
-        for arrays in self._slices(part):
-            self._test(*arrays)
+        rows = self.examples.rows(part)
+        for start in range(0, len(rows), self._test_rows):
+            self._test(tf.constant(rows[start : start + self._test_rows]))
             yield
 
     def scores(self) -> tuple[float, Scores]:
@@ -112,11 +110,6 @@ class Loop:
         """What `scores` will be made of."""
         return [variable for tally in self._tallies() for variable in tally.variables]
 
-    def _slices(self, part: int) -> Iterator[list[Array]]:
-        rows = self.examples.rows(part)
-        for start in range(0, len(rows), self._test_rows):
-            yield self.examples.take(rows[start : start + self._test_rows])
-
     def _traced_step(self) -> Any:
         """`train_step` for a batch of any size, so that one trace serves a short last batch too."""
         data = self.examples.for_fit(self._training_rows[:1])
@@ -128,9 +121,9 @@ class Loop:
         spec = tf.nest.map_structure(lambda t: tf.TensorSpec((None, *t.shape[1:]), t.dtype), data)
         return _traced(self._learner.train_step, spec)
 
-    def _train_slice(self, *arrays: Tensor) -> None:
-        data, rows = self.examples.widen(list(arrays))
-        count = tf.shape(arrays[0])[0]
+    def _train_slice(self, places: Tensor) -> None:
+        data, rows = self.examples.take(places)
+        count = tf.size(places)
         steps = count // self._batch
         full, room = steps * self._batch, self._most_steps * self._batch
 
@@ -147,7 +140,7 @@ class Loop:
             last = self._step(tf.nest.map_structure(lambda tensor: tensor[full:], data))
             return {name: tf.concat([outputs[name], last[name]], 0) for name in outputs}
 
-        if len(self._training_rows) % self._batch:
+        if self.rows % self._batch:
             outputs = tf.cond(count > full, with_short_batch, lambda: outputs)
         self._scorer.add_outputs(rows, outputs)
 
@@ -167,8 +160,8 @@ class Loop:
         _, kept = tf.while_loop(lambda index, _: index < steps, step, (0, empty))
         return {name: array.stack() for name, array in kept.items()}
 
-    def _test_slice(self, *arrays: Tensor) -> None:
-        data, rows = self.examples.widen(list(arrays))
+    def _test_slice(self, places: Tensor) -> None:
+        data, rows = self.examples.take(places)
         self._scorer.add_outputs(rows, self._learner.test_step(data))
 
     def _tallies(self) -> list[keras.Metric]:
@@ -183,16 +176,9 @@ class Loop:
         return values
 
 
-@contextmanager
-def in_fixed_order() -> Iterator[None]:
-    """TensorFlow's arithmetic optimizer rewrites a graph differently from one run to the next."""
-    before = tf.config.optimizer.get_experimental_options().get("arithmetic_optimization")
-    tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
-    try:
-        yield
-    finally:
-        tf.config.optimizer.set_experimental_options({"arithmetic_optimization": before})
+def _function(function: Callable[..., Any], xla: bool = False) -> Any:
+    return tf.function(function, jit_compile=xla, autograph=False)
 
 
 def _traced(function: Callable[..., Any], *signature: Any) -> Any:
-    return tf.function(function, autograph=False).get_concrete_function(*signature)
+    return _function(function).get_concrete_function(*signature)

@@ -26,6 +26,8 @@ class Status(Value):
     message: str = ""
     """Why the run ended."""
     ending: Ending | None = None
+    gpu: str | None = None
+    """The one that it trains on."""
     owner: tuple[int, float] | None = None
     """The process that is to finish the run: its id, and when it began, as ids are reused."""
 
@@ -42,6 +44,7 @@ class Status(Value):
         if self.state != "training":
             return self.message or DOINGS[self.state]
         epoch = f"Epoch {min(self.epoch + 1, training.epochs):,} of {training.epochs:,}"
+        epoch += " on the GPU" if self.gpu else ""
         if self.seconds_left is None:
             return epoch
         bound = "about" if training.patience is None else "at most"

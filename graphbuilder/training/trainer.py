@@ -1,35 +1,25 @@
-"""Training a plan into a run folder: epochs, patience, Stop and checkpoints."""
+"""Training a plan: epochs, patience, and the epoch to keep. A run and a sweep's trial share it."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from math import isfinite
+from pathlib import Path
 from time import perf_counter
-from typing import Any
-
-import pandas as pd
+from typing import NamedTuple
 
 from graphbuilder.data.split import VALIDATION
-from graphbuilder.errors import GraphbuilderError, counted
+from graphbuilder.errors import counted
 from graphbuilder.network.compiling import plateau_call
 from graphbuilder.network.plan import Plan
-from graphbuilder.project.files import write_text
 from graphbuilder.training.adapting import starting_network
 from graphbuilder.training.divergence import likely_cause
-from graphbuilder.training.examples import Examples
-from graphbuilder.training.finishing import finish
-from graphbuilder.training.keeping import keep_plan
-from graphbuilder.training.loop import Loop, in_fixed_order, xla_pays
+from graphbuilder.training.gpu import suit_cudnn
+from graphbuilder.training.loop import Loop
 from graphbuilder.training.progress import Moment, Progress
-from graphbuilder.training.run import Run
 from graphbuilder.training.scores import Scores
-from graphbuilder.training.status import Ending, State, Status
+from graphbuilder.training.status import Ending
+from graphbuilder.training.xla import xla_pays
 
-Watcher = Callable[[Run, Status], None]
-
-ANNOUNCE_SECONDS = 0.25
-CHECKPOINT_SECONDS = 25
-"""With the slice under way and the writing, a checkpoint is then at most 30 s old."""
 PLATEAU_STATE = ("best", "wait")
 
 
@@ -41,119 +31,75 @@ class CutShortError(Exception):
         self.ending = ending
 
 
-def train_plan(plan: Plan, run: Run, watch: Watcher | None = None) -> None:
-    """Fill the run's folder. However this ends, the run's status says so."""
-    with run.recording_failure():
-        run.announce(Status(state="preparing"))
-        trainer = Trainer(plan, run, watch)
-        keep_plan(plan, run)
-        trainer.train()
+class Pause(NamedTuple):
+    """Between two slices."""
+
+    epochs: float
+    """How many are done, the current one's part included."""
+    rows: int | None = None
+    """How many the current epoch has trained on. None while it validates."""
 
 
 class Trainer:
-    def __init__(self, plan: Plan, run: Run, watch: Watcher | None, resumes: bool = False) -> None:
-        """With `resumes`, it stands where the run's checkpoint does."""
-        self.plan, self.run, self.watch = plan, run, watch
-        self.settings = plan.project.training
-        self.examples = Examples(plan)
-        self._training_rows = int(plan.dataset.training.sum())
-        self.network = plan.build() if resumes else starting_network(plan, self.examples)
+    def __init__(self, plan: Plan, afresh: bool = True) -> None:
+        """Unless it starts `afresh`, it must be told what to `restore`."""
+        self.plan, self.settings = plan, plan.project.training
+        self.network = starting_network(plan) if afresh else plan.build()
+        suit_cudnn(plan, self.network)
         plan.compile(self.network, plan.optimizer())
         self.network.optimizer.build(self.network.trainable_variables)
         self.plateau = call.made() if (call := plateau_call(self.settings)) else None
         if self.plateau:
             self.plateau.set_model(self.network)
-        self.progress, self._xla = Progress(self.network), xla_pays(plan)
+        self.progress, self.xla = Progress(self.network), xla_pays(plan, self.network)
         self._rate: dict[str, float] = {}
         """Under a schedule, the one with which this epoch began."""
-        self._validating_seconds = 0.0
+        self.validating_seconds = 0.0
         self.notes: list[str] = []
         """On its history, for whoever reads the curves."""
-        if resumes:
-            self._restore()
-        self._announced, self._checkpointed = 0.0, perf_counter()
-        self._writing: Future[None] | None = None
-        self._pace_since: tuple[float, float] | None = None
 
-    def train(self) -> None:
-        self.loop = Loop(self.plan, self.network, self._xla, self.examples)
+    @property
+    def ending(self) -> tuple[str, Ending] | None:
+        """Why it is over, if it is."""
+        patience, progress = self.settings.patience, self.progress
+        if patience is not None and progress.waited >= max(patience, 1):
+            why = f"the validation loss had not improved for {counted(progress.waited, 'epoch')}"
+            return f"Ended at epoch {progress.epoch}: {why}.", "patience"
+        if progress.epoch >= self.settings.epochs:
+            return f"Trained for {counted(progress.epoch, 'epoch')}.", "epochs"
+        return None
+
+    @property
+    def kept(self) -> Moment:
+        """If it were to end by itself now."""
+        return self.progress.last if self.settings.patience is None else self.progress.best
+
+    def train(self) -> Generator[Pause]:
+        """Until it has an `ending`. To end it sooner, close it."""
+        if self.ending:
+            return
+        self.loop = Loop(self.plan, self.network, self.xla)
         if (last := self.progress.last).values:
             # Tracing has drawn from the seed states of the random layers.
             self.progress.return_to(last)
             for variable, value in zip(self.loop.tallied, last.tallies, strict=False):
                 variable.assign(value)
-        keep_last = self.settings.patience is None
-        try:
-            with in_fixed_order(), ThreadPoolExecutor(1) as self._scribe:
-                message, ending = self._epochs()
-        except CutShortError as reason:
-            message, ending, keep_last = str(reason), reason.ending, False
-            if not self.progress.history:
-                self.run.fail(message, ending)
-                raise GraphbuilderError(f"{reason} No epoch ended, so there is no model.") from None
-        self._announce("saving")
-        self.checkpoint()
-        kept = self.progress.last if keep_last else self.progress.best
-        self.keep(kept)
-        which = "" if keep_last else ", the best on the validation rows"
-        message = " ".join([message, f"Kept epoch {kept.epoch}{which}.", *self.notes])
-        self._announce("finished", message=message, ending=ending)
+        with self.loop.running():
+            while not self.ending:
+                yield from self._epoch(self.progress.epoch + 1)
 
-    def keep(self, moment: Moment) -> None:
-        self.progress.return_to(moment)
-        with self._averaged():
-            finish(self.plan, self.network, self.examples, self.run, moment.epoch)
-
-    def checkpoint(self) -> None:
-        self.checkpoint_writer()()
-
-    def checkpoint_writer(self) -> Callable[[], None]:
-        plateau = {name: getattr(self.plateau, name, None) for name in PLATEAU_STATE}
-        facts = {"xla": self._xla, "plateau": plateau, "rate": self._rate, "notes": self.notes}
-        self._checkpointed = perf_counter()
-        return self.progress.writer(self.run.checkpoint_file, **facts)
-
-    def _checkpoint_meanwhile(self, rows: int) -> None:
-        """A large network takes seconds to write, for which training does not wait."""
-        if self._writing:
-            self._writing.result()
-        self.progress.record_midway(rows, self.loop.tallied)
-        self._writing = self._scribe.submit(self.checkpoint_writer())
-
-    def _restore(self) -> None:
-        with self.run.reading_files():
-            facts = self.progress.restore(self.run.checkpoint_file)
-            self._xla, self._rate, self.notes = facts["xla"], facts["rate"], facts["notes"]
-            for name in PLATEAU_STATE if self.plateau else ():
-                setattr(self.plateau, name, facts["plateau"][name])
-
-    def _epochs(self) -> tuple[str, Ending]:
-        """Train until there is a reason to end, and say which."""
-        patience, progress = self.settings.patience, self.progress
-        while patience is None or progress.waited < max(patience, 1):
-            if progress.epoch >= self.settings.epochs:
-                return f"Trained for {counted(progress.epoch, 'epoch')}.", "epochs"
-            row = self._epoch(progress.epoch + 1)
-            progress.record(row, self._monitored(row))
-        why = f"the validation loss had not improved for {counted(progress.waited, 'epoch')}"
-        return f"Ended at epoch {progress.epoch}: {why}.", "patience"
-
-    def _epoch(self, epoch: int) -> dict[str, float]:
-        started, count = perf_counter(), self._training_rows
+    def _epoch(self, epoch: int) -> Iterator[Pause]:
+        started = perf_counter()
         if self.settings.schedule and not self.progress.last.rows:
             self._rate = {"learning_rate": float(self.network.optimizer.learning_rate)}
         for rows in self.loop.train(epoch, self.progress.last.rows):
-            # A long validation must not make the checkpoint older.
-            ahead = self._validating_seconds * (rows == count)
-            if perf_counter() + ahead - self._checkpointed > CHECKPOINT_SECONDS:
-                self._checkpoint_meanwhile(rows)
-            self._pause(epoch - 1 + rows / count)
+            yield Pause(epoch - 1 + rows / self.loop.rows, rows)
         training, trained = _flattened("", *self.loop.scores()), perf_counter()
-        with self._averaged():
+        with self.averaged():
             for _ in self.loop.test(VALIDATION):
-                self._pause(epoch)
+                yield Pause(epoch)
         validation = _flattened("val_", *self.loop.scores())
-        self._validating_seconds = perf_counter() - trained
+        self.validating_seconds = perf_counter() - trained
         if not isfinite(training["loss"] + validation["val_loss"]):
             cause = likely_cause(self.plan)
             raise CutShortError(
@@ -162,7 +108,8 @@ class Trainer:
         if self.plateau:
             self.plateau.on_epoch_end(epoch, dict(validation))
         seconds = perf_counter() - started
-        return {"epoch": epoch, "seconds": seconds, **training, **validation, **self._rate}
+        row = {"epoch": epoch, "seconds": seconds, **training, **validation, **self._rate}
+        self.progress.record(row, self._monitored(row))
 
     def _monitored(self, row: dict[str, float]) -> float:
         if self.settings.monitor == "loss":
@@ -170,7 +117,7 @@ class Trainer:
         return sum(head.weight * row[f"val_{name}_loss"] for name, head in self.plan.heads.items())
 
     @contextmanager
-    def _averaged(self) -> Iterator[None]:
+    def averaged(self) -> Iterator[None]:
         """Within, the network has its averaged weights, if it keeps any."""
         # Keras's SwapEMAWeights swaps by adding and subtracting, which leaves rounding errors.
         variables = self.network.trainable_variables if self.settings.ema_momentum else []
@@ -180,28 +127,16 @@ class Trainer:
         for variable, value in zip(variables, own, strict=True):
             variable.assign(value)
 
-    def _pause(self, epochs_done: float) -> None:
-        """Between slices: tell how far the run is, and hear Stop."""
-        if self.run.stopping:
-            raise CutShortError(f"Stopped during epoch {self.progress.epoch + 1}.", "stopped")
-        if (now := perf_counter()) - self._announced < ANNOUNCE_SECONDS:
-            return
-        done, left = epochs_done / self.settings.epochs, None
-        # The pace is measured from the first pause, as the time before it went on compiling.
-        then, done_then = self._pace_since = self._pace_since or (now, done)
-        if done > done_then:
-            left = (1 - done) * (now - then) / (done - done_then)
-        self._announce("training", done, seconds_left=left)
+    def checkpoint_writer(self, path: Path) -> Callable[[], None]:
+        plateau = {name: getattr(self.plateau, name, None) for name in PLATEAU_STATE}
+        facts = {"xla": self.xla, "plateau": plateau, "rate": self._rate, "notes": self.notes}
+        return self.progress.writer(path, **facts)
 
-    def _announce(self, state: State, done: float = 1, **more: Any) -> None:
-        if self.progress.history:
-            history = pd.DataFrame(self.progress.history)
-            write_text(self.run.history_file, history.to_csv(index=False, lineterminator="\n"))
-        status = Status(state=state, epoch=self.progress.epoch, done=done, **more)
-        self.run.announce(status)
-        if self.watch:
-            self.watch(self.run, status)
-        self._announced = perf_counter()
+    def restore(self, checkpoint: Path) -> None:
+        facts = self.progress.restore(checkpoint)
+        self.xla, self._rate, self.notes = facts["xla"], facts["rate"], facts["notes"]
+        for name in PLATEAU_STATE if self.plateau else ():
+            setattr(self.plateau, name, facts["plateau"][name])
 
 
 def _flattened(prefix: str, total: float, scores: Scores) -> dict[str, float]:

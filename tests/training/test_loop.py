@@ -10,8 +10,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from graphbuilder.data.split import VALIDATION
 from graphbuilder.network.planning import make_plan
+from graphbuilder.project.edits import change_training
 from graphbuilder.training import loop as looping
-from graphbuilder.training.loop import XLA_STEPS, Loop, xla_pays
+from graphbuilder.training.loop import Loop
+from graphbuilder.training.trainer import Trainer
+from graphbuilder.training.xla import XLA_STEPS, operations
 from tests.network.graphs import dense, head, layer, project, reads, shaped, sharing
 
 TRAINING_ROWS, BATCH, EPOCHS = 70, 16, 3
@@ -117,8 +120,8 @@ def assert_same_weights(network, expected):
 @pytest.mark.parametrize("xla", [False, True], ids=["plain", "xla"])
 @pytest.mark.parametrize(
     ("gaps", "optimizer"),
-    [(False, "adam"), (True, "adam"), (True, "sgd")],
-    ids=["labelled", "missing labels", "missing labels, sgd"],
+    [(False, "adam"), (True, "adam"), (True, "sgd"), (False, "adamw")],
+    ids=["labelled", "missing labels", "missing labels, sgd", "adamw"],
 )
 def test_the_loop_reaches_the_weights_and_scores_of_fit(gaps, optimizer, xla):
     network, loop = started(planned(games(gaps), optimizer=optimizer), xla)
@@ -166,8 +169,12 @@ def test_batch_order_depends_on_the_seed_and_the_epoch_alone():
 
 def test_xla_is_kept_for_runs_with_enough_steps():
     rows = games(False)
-    assert not xla_pays(planned(rows, epochs=XLA_STEPS // 10))
-    assert xla_pays(planned(rows, epochs=XLA_STEPS // 5 + 1))
+    assert not Trainer(planned(rows, epochs=XLA_STEPS // 10, patience=None)).xla
+    assert Trainer(planned(rows, epochs=XLA_STEPS // 5, patience=None)).xla
+
+
+def test_xla_is_not_compiled_for_epochs_that_patience_will_cut():
+    assert not Trainer(planned(games(False), epochs=100_000, patience=5)).xla
 
 
 def test_xla_pays_in_fewer_steps_on_a_large_network():
@@ -175,5 +182,42 @@ def test_xla_pays_in_fewer_steps_on_a_large_network():
         table = layer("Embedding", "y", "x", input_dim=ids, output_dim=8)
         return make_plan(project(shaped("x", 1), table, head("y"), epochs=5))
 
-    assert not xla_pays(plan(10))
-    assert xla_pays(plan(500_000))
+    assert not Trainer(plan(10)).xla
+    assert Trainer(plan(500_000)).xla
+
+
+def convolving(filters, *more):
+    return project(
+        shaped("x", 12, 12, 1),
+        layer("Conv2D", "first", "x", filters=filters, kernel_size=3, activation="tanh"),
+        layer("Conv2D", "second", "first", filters=filters, kernel_size=3),
+        layer(*more or ("ReLU", "between", "second")),
+        layer("GlobalAveragePooling2D", "mean", "between"),
+        dense("y", "mean", 1),
+        head("y"),
+    )
+
+
+def test_xla_takes_light_convolutions_only():
+    assert Trainer(make_plan(convolving(4))).xla
+    assert not Trainer(make_plan(convolving(64))).xla
+    assert not Trainer(make_plan(convolving(4, "MaxPooling2D", "between", "second"))).xla
+
+
+def test_a_convolution_s_operations_are_counted_for_each_place():
+    plan = make_plan(convolving(4))
+    first, second, last = 2 * 9 * 4 * 10 * 10, 2 * 9 * 4 * 4 * 8 * 8, 2 * 4
+    learning = 2 * first + 3 * second + 3 * last
+    assert operations(plan, plan.build()) == (first + second + last, learning)
+
+
+@pytest.mark.parametrize("xla", [False, True], ids=["plain", "xla"])
+def test_convolutions_reach_the_weights_of_fit(xla):
+    plan = make_plan(change_training(convolving(4), batch_size=300))
+    theirs, (ours, loop) = plan.build(), started(plan, xla)
+    plan.compile(theirs, plan.optimizer())
+    theirs.fit(*loop.examples.for_fit(loop.order(1)), batch_size=300, shuffle=False, verbose=0)
+    with loop.running():
+        list(loop.train(1))
+    for own, other in zip(ours.get_weights(), theirs.get_weights(), strict=True):
+        assert_allclose(own, other, atol=2e-6)

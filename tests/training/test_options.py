@@ -13,7 +13,7 @@ from graphbuilder.network.optimizers import OPTIMIZERS
 from graphbuilder.network.planning import make_plan
 from graphbuilder.project.edits import change_training, set_param, start_from
 from graphbuilder.project.schema import Stored
-from graphbuilder.training.examples import Examples
+from graphbuilder.training.examples import examples_of
 from graphbuilder.training.headlines import headlines
 from graphbuilder.training.loop import Loop
 from tests.network.graphs import beats_baseline, dense, head, ids, layer, project, reads, shaped
@@ -306,7 +306,7 @@ def test_each_tower_learns_the_target_and_their_mean_answers(train):
         epochs=1,
     )
     run = train(drawn, rows)
-    examples = Examples(make_plan(drawn, rows))
+    examples = examples_of(make_plan(drawn, rows))
     x, y, weights = examples.for_fit(examples.rows(1))
     network, facts = keras.models.load_model(run.network_file), run.report["heads"]["amount"]
     each, answers = network(x), graphbuilder.predict(run, rows.iloc[examples.rows(1)])

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 import graphbuilder
 from graphbuilder.network.planning import make_plan
-from graphbuilder.training.examples import Examples
+from graphbuilder.training.examples import examples_of
 
 PARTS = {"train": slice(0, 140), "validation": slice(140, 170), "test": slice(170, 200)}
 
@@ -116,8 +116,8 @@ def test_network_keras_is_the_graph_as_drawn_with_the_kept_epochs_optimizer(hous
 
 
 def test_network_keras_evaluates_to_the_reports_figures(houses_run, houses, network):
-    examples = Examples(make_plan(houses_run.project, houses))
-    (x, y, known), _ = examples.widen(examples.take(np.arange(140, 170)))
+    examples = examples_of(make_plan(houses_run.project, houses))
+    x, y, known = examples.for_fit(np.arange(140, 170))
     found = network.evaluate(x, y, sample_weight=known, verbose=0, return_dict=True)
     kept = houses_run.history.iloc[houses_run.report["best_epoch"] - 1]
     assert {"loss", "band_accuracy", "sale_accuracy", "sale_auc"} <= found.keys()

@@ -12,7 +12,7 @@ import graphbuilder
 from graphbuilder import GraphbuilderError
 from graphbuilder.project.edits import change_training
 from graphbuilder.project.schema import Training
-from graphbuilder.training import trainer
+from graphbuilder.training import recording
 from graphbuilder.training.run import Run
 from graphbuilder.training.status import Status
 from tests.network.graphs import dense, head, project, reads
@@ -46,7 +46,7 @@ def assert_kept(run, epoch):
 
 @pytest.fixture
 def every_pause(monkeypatch):
-    monkeypatch.setattr(trainer, "ANNOUNCE_SECONDS", 0)
+    monkeypatch.setattr(recording, "ANNOUNCE_SECONDS", 0)
 
 
 def test_patience_ends_the_run_and_keeps_the_best_epoch(train):

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import graphbuilder
 from graphbuilder.data.tags import find_separator
 from graphbuilder.network.planning import make_plan
-from graphbuilder.training.examples import Examples
+from graphbuilder.training.examples import examples_of
 from tests.network.graphs import dense, head, layer, project, reads, sharing
 
 IN_ORDER = {"split": {"time": "when"}}
@@ -25,7 +25,7 @@ def table(**columns):
 
 
 def encoded(drawn, rows):
-    inputs = Examples(make_plan(drawn, rows)).for_fit(np.arange(40))[0]
+    inputs = examples_of(make_plan(drawn, rows)).for_fit(np.arange(40))[0]
     return {name: tensor.numpy() for name, tensor in inputs.items()}
 
 
