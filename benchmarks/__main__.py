@@ -1,12 +1,14 @@
-"""Time an epoch of default `fit`, tuned `fit` and the epoch loop, side by side."""
+"""Time an epoch of graphbuilder, default `fit`, tuned `fit` and tuned `fit` on JAX."""
 
 import os
 import sys
+from contextlib import ExitStack
+from importlib.util import find_spec
 from typing import Annotated
 
-import psutil
 import typer
 
+from benchmarks.fitting import peer
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.backend import load_keras
 
@@ -18,23 +20,26 @@ def main(
     rounds: Annotated[int, typer.Option(min=1, help="How many epochs to time of each.")] = 7,
 ) -> None:
     """Time an epoch, validation included. With no argument, on the built-in cases."""
-    load_keras()
-    import keras
-    import tensorflow as tf
+    with ExitStack() as stack:
+        backends = ["tensorflow", "jax"] if find_spec("jax") else ["tensorflow"]
+        peers = {backend: stack.enter_context(peer(backend)) for backend in backends}
+        load_keras()
+        import keras
+        import tensorflow as tf
 
-    from benchmarks.cases import CASES, find_plan
-    from benchmarks.comparison import compare
+        from benchmarks.cases import CASES, find_plan
+        from benchmarks.comparison import HEADING, compare
+        from benchmarks.throughput import machine_throughput
 
-    # Many models in one process look to TensorFlow like one that is traced again and again.
-    tf.get_logger().setLevel("ERROR")
-    print(f"TensorFlow {tf.__version__}, Keras {keras.__version__}, {os.cpu_count()} cores")
-    me = psutil.Process()
-    for case in cases or CASES:
-        psutil.cpu_percent()
-        me.cpu_percent()
-        print(f"\n{compare(find_plan(case), rounds)}")
-        others = psutil.cpu_percent() - me.cpu_percent() / (os.cpu_count() or 1)
-        print(f"Other work took {max(others, 0):.0f}% of the machine meanwhile.", flush=True)
+        throughput = machine_throughput()
+        print(
+            f"TensorFlow {tf.__version__}, Keras {keras.__version__}, {os.cpu_count()} cores, "
+            f"{throughput / 1e9:.0f} GFLOP/s\n\n{HEADING}"
+        )
+        for case in cases or CASES:
+            print(
+                f"| `{case}` | {compare(find_plan(case), peers, rounds, throughput)} |", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -36,16 +36,37 @@ def games() -> pd.DataFrame:
     )
 
 
+def messages() -> pd.DataFrame:
+    """Short texts whose words are as unevenly used as a language's, on 60 topics."""
+    random = np.random.default_rng(0)
+    topics = random.integers(60, size=10_000)
+    lengths = random.integers(4, 30, size=len(topics))
+    texts = [
+        " ".join(f"w{(word + 7 * topic * (word > 20)) % 3000}" for word in random.zipf(1.3, length))
+        for topic, length in zip(topics, lengths, strict=True)
+    ]
+    return pd.DataFrame({"message": texts, "topic": [f"topic {topic}" for topic in topics]})
+
+
 def preset(name: str) -> Plan:
     with TemporaryDirectory() as folder:
         return make_plan(load_project(find_preset(name).write(Path(folder))))
 
 
+def drawn(name: str, rows: Callable[[], pd.DataFrame] | None = None) -> Plan:
+    return make_plan(load_project(FOLDER / f"{name}.json"), rows() if rows else None)
+
+
 CASES: dict[str, Callable[[], Plan]] = {
-    "league": lambda: make_plan(load_project(FOLDER / "league.json"), games()),
-    "classifier": lambda: make_plan(load_project(FOLDER / "classifier.json")),
-    "catalogue": lambda: make_plan(load_project(FOLDER / "catalogue.json")),
-    **{name: partial(preset, name) for name in ("passengers", "tickets", "tiles")},
+    "league": partial(drawn, "league", games),
+    "passengers": partial(preset, "passengers"),
+    "catalogue": partial(drawn, "catalogue"),
+    "words": partial(drawn, "words", messages),
+    "tickets": partial(preset, "tickets"),
+    "classifier": partial(drawn, "classifier"),
+    "autoencoder": partial(drawn, "autoencoder"),
+    "tiles": partial(preset, "tiles"),
+    "convolutions": partial(drawn, "convolutions"),
 }
 
 

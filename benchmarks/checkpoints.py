@@ -27,20 +27,19 @@ def main(rounds: int = 3) -> None:
     """Time a checkpoint at its largest: within an epoch, with Adam's state and a best epoch."""
     load_keras()
     from graphbuilder.network.planning import make_plan
-    from graphbuilder.training.run import Run
-    from graphbuilder.training.trainer import CHECKPOINT_SECONDS, Trainer
+    from graphbuilder.training.recording import CHECKPOINT_SECONDS
+    from graphbuilder.training.trainer import Trainer
 
     for ids in (100, 10_000, 250_000):
         with TemporaryDirectory(dir=".") as folder:
-            run = Run.create(Path(folder, "run"), project := table(ids))
-            trainer = Trainer(make_plan(project), run, None)
+            trainer, file = Trainer(make_plan(table(ids))), Path(folder, "checkpoint.npz")
             trainer.progress.record({"epoch": 1}, 0)
 
             def copy(trainer: Trainer = trainer) -> None:
                 trainer.progress.record_midway(1, [])
 
             copying = median(repeat(copy, number=1, repeat=rounds))
-            writing = median(repeat(trainer.checkpoint_writer(), number=1, repeat=rounds))
+            writing = median(repeat(trainer.checkpoint_writer(file), number=1, repeat=rounds))
             # Training waits for the copy. The writing takes one core from it.
             share = (copying + writing / (os.cpu_count() or 1)) / CHECKPOINT_SECONDS
             print(

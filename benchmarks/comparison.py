@@ -1,60 +1,57 @@
 """One case, timed side by side."""
 
-from math import ceil, inf
+from math import ceil
 from statistics import median
 
-from benchmarks.trainers import Epochs, fitting, looping
+from loky import ProcessPoolExecutor
+
+from benchmarks import fitting
+from benchmarks.throughput import epoch_operations
+from benchmarks.trainers import Epochs, fitted, trained
 from graphbuilder.network.plan import Plan
-from graphbuilder.training.loop import xla_natures, xla_pays
+from graphbuilder.training.xla import xla_natures
 
-DEFAULT, PLAIN, XLA = "default fit", "loop", "loop with XLA"
-STEPS_PER_EXECUTION = (32, 1024)
+HEADING = (
+    "| case | weights | steps | ms | default `fit` | tuned `fit` | tuned `fit` on JAX "
+    "| of the machine's throughput |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+)
+STEPS_PER_EXECUTION = (1, 32, 1024)
 
 
-def compare(plan: Plan, rounds: int) -> str:
-    settings, rows = plan.project.training, int(plan.dataset.training.sum())
-    steps = ceil(rows / settings.batch_size)
-    # On the CPU, XLA makes an epoch of convolutions take many times longer.
-    compilings = (False,) if "harms" in xla_natures(plan) else (False, True)
-    loops = {XLA if xla else PLAIN: looping(plan, xla) for xla in compilings}
-    trainers = {DEFAULT: fitting(plan), **loops, **_tuned(plan, steps, compilings)}
-
-    warming = {name: next(epochs) for name, epochs in trainers.items()}
-    # Seeding one model empties TensorFlow's caches for the others, so they warm up once more.
+def compare(
+    plan: Plan, peers: dict[str, ProcessPoolExecutor], rounds: int, throughput: float
+) -> str:
+    """A row of the table."""
+    steps = ceil(plan.dataset.training.sum() / plan.project.training.batch_size)
+    trainers = {
+        "ours": trained(plan),
+        "default": fitted(plan, peers["tensorflow"], "default"),
+        **{backend: _tuned(plan, steps, backend, peer) for backend, peer in peers.items()},
+    }
     for epochs in trainers.values():
         next(epochs)
     # The trainers take turns, so that other work on the machine slows them all alike.
     timings = [{name: next(epochs) for name, epochs in trainers.items()} for _ in range(rounds)]
-    seconds = {name: [timing[name] for timing in timings] for name in trainers}
-    typical = {name: median(values) for name, values in seconds.items()}
-    tuned = min((name for name in trainers if name.startswith("tuned")), key=typical.__getitem__)
+    typical = {name: median(timing[name] for timing in timings) for name in trainers}
+    for peer in peers.values():
+        peer.submit(fitting.forget).result()
 
-    lines = [
-        f"{plan.project.name}: {plan.parameters:,} weights, {rows:,} training rows, "
-        f"{steps:,} steps per epoch",
-        f"{'':<38}{'ms per epoch':>12}{'range':>20}{'speed-up':>10}",
-    ]
-    for name in (DEFAULT, tuned, *loops):
-        spread = f"{1e3 * min(seconds[name]):,.1f} to {1e3 * max(seconds[name]):,.1f}"
-        ratio = typical[DEFAULT] / typical[name]
-        lines.append(f"{name:<38}{1e3 * typical[name]:>12,.1f}{spread:>20}{ratio:>9,.1f}×")
-    if XLA not in loops:
-        return "\n".join(lines)
-    compiling = (warming[XLA] - typical[XLA]) - (warming[PLAIN] - typical[PLAIN])
-    saved = (typical[PLAIN] - typical[XLA]) / steps
-    even = compiling / saved if saved > 0 else inf
-    lines.append(
-        f"XLA compiles in {compiling:.2f} s, and pays from {even:,.0f} steps. This project plans "
-        f"{steps * settings.epochs:,}, and trains {'with' if xla_pays(plan) else 'without'} it."
-    )
-    return "\n".join(lines)
+    ours = typical.pop("ours")
+    cells = [f"{plan.parameters:,}", f"{steps:,}", f"{1e3 * ours:,.1f}"]
+    cells += [f"{seconds / ours:,.1f}×" for seconds in typical.values()]
+    cells += [""] * ("jax" not in peers)
+    return " | ".join([*cells, f"{epoch_operations(plan) / ours / throughput:.1%}"])
 
 
-def _tuned(plan: Plan, steps: int, compilings: tuple[bool, ...]) -> dict[str, Epochs]:
-    return {
-        f"tuned fit ({size:,} steps per call{', XLA' if xla else ''})": fitting(
-            plan, whole_validation=True, steps_per_execution=size, jit_compile=xla
-        )
+def _tuned(plan: Plan, steps: int, backend: str, peer: ProcessPoolExecutor) -> Epochs:
+    """The quickest of its settings, by the better of two epochs."""
+    candidates = [
+        fitted(plan, peer, f"{size} {xla}", steps_per_execution=size, jit_compile=xla)
         for size in {min(size, steps) for size in STEPS_PER_EXECUTION}
-        for xla in compilings
-    }
+        for xla in ([True] if backend == "jax" else [False, True])
+        # On the CPU, XLA makes a loop of convolutions take many times longer.
+        if not (
+            xla and size > 1 and backend != "jax" and xla_natures(plan) & {"convolves", "harms"}
+        )
+    ]
+    return min(candidates, key=lambda epochs: min(next(epochs), next(epochs)))
