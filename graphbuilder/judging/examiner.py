@@ -18,6 +18,8 @@ from graphbuilder.project.schema import Head
 
 MOST_VALUES = 2**25
 """Of the heads' answers. Past this, a random sample of the rows is scored."""
+EAGER_SLICES = 8
+"""Past this, tracing the model saves more than it takes."""
 
 Columns = dict[str, Tensor]
 
@@ -30,8 +32,12 @@ class Examiner:
         # A direct call, because `model.predict` would round the float64 columns to float32.
         size, count = self.fitted.rows_at_once, len(next(iter(columns.values())))
         keys, slices = None if keys is None else list(keys), []
+        model = self.model
+        if count > EAGER_SLICES * size:
+            specs = {k: tf.TensorSpec((None, *c.shape[1:]), c.dtype) for k, c in columns.items()}
+            model = tf.function(model, input_signature=[specs], autograph=False)
         for start in range(0, count, size):
-            found = self.model({key: cells[start : start + size] for key, cells in columns.items()})
+            found = model({key: cells[start : start + size] for key, cells in columns.items()})
             slices.append({key: found[key] for key in keys or found})
         return {key: tf.concat([part[key] for part in slices], 0) for key in slices[0]}
 

@@ -13,7 +13,9 @@ def written(rows, tmp_path):
         return list(csv.reader(file))
 
 
-@pytest.mark.parametrize("cell", ["=1+1", "@SUM(A1)", "+SUM(A1)", "-A1", " =A1", "=\nA1"])
+@pytest.mark.parametrize(
+    "cell", ["=1+1", "@SUM(A1)", "+SUM(A1)", "-A1", " =A1", "\xa0=A1", "=\nA1"]
+)
 def test_a_cell_or_name_that_a_spreadsheet_would_run_stays_text(cell, tmp_path):
     assert written(pd.DataFrame({cell: [cell]}), tmp_path) == [[f"'{cell}"], [f"'{cell}"]]
 
@@ -36,3 +38,10 @@ def test_numbers_keep_every_digit(tmp_path):
 def test_a_place_that_cannot_be_written_is_named(tmp_path):
     with pytest.raises(GraphbuilderError, match=f"Cannot write .*{tmp_path.name}"):
         write_csv(pd.DataFrame({"a": [1]}), tmp_path)
+
+
+def test_a_spreadsheet_with_semicolons_gets_decimal_commas(tmp_path):
+    rows = pd.DataFrame({"größe": [1.5, None], "note": ["a,b", "c"], "sold": [True, False]})
+    write_csv(rows, tmp_path / "out.csv", like=";")
+    text = (tmp_path / "out.csv").read_text(encoding="utf-8")
+    assert text == "\ufeffgröße;note;sold\n1,5;a,b;True\n;c;False\n"

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose
 
 import graphbuilder
 from graphbuilder import GraphbuilderError
+from graphbuilder.training.predictor import predictor_of
 from tests.network.graphs import dense, head, layer, project, reads
 
 TARGETS = ["price", "sale", "band"]
@@ -200,3 +201,10 @@ def test_names_that_training_never_saw_are_pointed_out(houses_run, houses):
     [note] = graphbuilder.predict(houses_run, new).attrs["surprises"]
     assert "`model`" in note
     assert "2 rows: `Barn`" in note
+
+
+def test_many_slices_get_the_answers_that_one_gets(houses_run, houses, monkeypatch):
+    at_once = graphbuilder.predict(houses_run, houses)
+    examiner = predictor_of(houses_run).examiner
+    monkeypatch.setattr(examiner, "fitted", examiner.fitted.changed(rows_at_once=7))
+    pd.testing.assert_frame_equal(graphbuilder.predict(houses_run, houses), at_once, rtol=1e-4)
