@@ -16,6 +16,7 @@ def main() -> None:
         st.Page("pages/data.py", title="Data", icon=":material/table:"),
         st.Page("pages/build.py", title="Build", icon=":material/account_tree:"),
         st.Page("pages/results.py", title="Results", icon=":material/monitoring:"),
+        st.Page("pages/sweep.py", title="Sweep", icon=":material/experiment:"),
         st.Page("pages/predict.py", title="Predict", icon=":material/online_prediction:"),
     ]
     page = st.navigation(pages, position="top")

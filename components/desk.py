@@ -41,6 +41,7 @@ class Desk:
         self.wants_training = False
         self.run: Path | None = None
         """The run that is shown, if not the latest."""
+        self.sweep: Path | None = None
         self.targets: list[str] | None = None
         self.leaves_out: dict[str, bool] = {}
         """What the user has told the starter: its targets, and where to overrule it."""

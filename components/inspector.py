@@ -11,6 +11,7 @@ from components.fields import explained, offering, or_none
 from components.head_form import head_form
 from components.input_form import input_form
 from components.project_form import project_form
+from components.range_form import ranges_in_inspector
 from components.selection_form import selection_form
 from components.setting_field import setting_field
 from components.text import aside, heading, notices
@@ -68,6 +69,7 @@ def _node_form(desk: Desk, graph: Graph, node: Node) -> None:
         desk.button("Swap the inputs", swap, icon=":material/swap_horiz:")
     elif layer and layer.many and len(node.inputs) > 1:
         _input_order(desk, node)
+    ranges_in_inspector(desk, node.id)
     if desk.project.weights and layer is not INPUT:
         st.divider()
         transfer_buttons(desk, node.id)

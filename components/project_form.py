@@ -6,6 +6,7 @@ import streamlit as st
 
 from components.desk import Desk
 from components.downloads import project_download
+from components.range_form import ranges_in_inspector
 from components.services import workspace
 from components.text import aside, heading, notices
 from components.weights_form import weights_form
@@ -31,6 +32,7 @@ def project_form(desk: Desk) -> None:
             desk.button("Remove what leads nowhere", partial(drawing.erase, nodes=absent))
     if project.nodes:
         _finder(desk)
+        ranges_in_inspector(desk, "")
     st.divider()
     weights_form(desk)
     st.divider()

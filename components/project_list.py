@@ -16,6 +16,7 @@ from components.text import aside, heading, notice
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.project.edits import rename_project
 from graphbuilder.project.schema import Project
+from graphbuilder.sweeping.sweep import Sweep
 from graphbuilder.training.headlines import last_result
 from graphbuilder.training.run import Run
 
@@ -98,8 +99,11 @@ def _deleted_row(key: str) -> None:
 
 
 def _purge(key: str) -> None:
-    if any(Run(folder).status.active for folder in workspace().runs(key)):
-        raise GraphbuilderError("That project is still training. Restore it, and stop its run.")
+    for work in (*map(Run, workspace().runs(key)), *map(Sweep, workspace().runs(key, "sweeps"))):
+        if work.status.active:
+            raise GraphbuilderError(
+                f"That project is still training. Restore it, and stop its {work.noun}."
+            )
     services.editors.pop(key, None)
     others = list(services.editors.values())
     workspace().purge(key, [version for e in others for version in (*e.past, *e.future)])

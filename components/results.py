@@ -73,7 +73,7 @@ def overview(desk: Desk, run: Run) -> None:
         aside(run.status.message)
         log = st.toggle("Log scale", key="log")
     heads(run, headlines(report), report["best_epoch"], log)
-    training = project.training.model_dump(exclude_none=True)
+    training = project.training.model_dump(exclude={"ranges"}, exclude_none=True)
     settings = ", ".join(f"{name} `{value}`" for name, value in training.items())
     with st.container(gap="xsmall"):
         told = (*rows_told(report), project.description, f"Trained with {settings}.")

@@ -110,10 +110,14 @@ def train_button(desk: Desk) -> None:
     start_training(desk)
 
 
+def pin_split(desk: Desk) -> None:
+    pin = pinning_split(desk.project, desk.table())
+    desk.change(partial(desk.editor.apply, pin, undoable=False))
+
+
 def start_training(desk: Desk) -> None:
     try:
-        pin = pinning_split(desk.project, desk.table())
-        desk.change(partial(desk.editor.apply, pin, undoable=False))
+        pin_split(desk)
         services.workers().train(services.workspace(), desk.key, desk.project)
         desk.run = None
     except GraphbuilderError as error:

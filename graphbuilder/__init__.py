@@ -21,6 +21,7 @@ from graphbuilder.verbs import (
     report,
     resume,
     starter,
+    sweep,
     train,
 )
 
@@ -39,5 +40,6 @@ __all__ = [
     "report",
     "resume",
     "starter",
+    "sweep",
     "train",
 ]

@@ -18,6 +18,7 @@ from graphbuilder.data.doubts import DoubtError
 from graphbuilder.errors import GraphbuilderError, counted
 from graphbuilder.network.verdict import ProblemsError, starts_told
 from graphbuilder.project.files import load_project
+from graphbuilder.sweeping.ledger import USUAL_TRIALS
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -155,6 +156,23 @@ def resume(
 ) -> None:
     """Go on with a run from its last checkpoint, in place."""
     terminal.print_outcome(terminal.watched(partial(verbs.resume, run, epochs=epochs)))
+
+
+@commands.command()
+def sweep(
+    project: ProjectFile,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, or a sweep to go on.")],
+    trials: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many in all.")
+    ] = USUAL_TRIALS,
+    data: OtherData = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the trials on this Ray cluster.")
+    ] = None,
+) -> None:
+    """Search a project's settings. Ctrl+C stops it, and the same command goes on."""
+    search = partial(verbs.sweep, project, data, trials=trials, out=out, ray=ray)
+    terminal.print_sweep(terminal.watched(search))
 
 
 @commands.command()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import signal
 import sys
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
@@ -22,18 +22,23 @@ from graphbuilder.training.headlines import (
 )
 
 if TYPE_CHECKING:
+    from graphbuilder.sweeping.sweep import Sweep
+    from graphbuilder.training.folder import Folder
     from graphbuilder.training.run import Run
     from graphbuilder.training.status import Status
 
 
-def watched(train: Callable[..., Run]) -> Run:
-    """Train with a progress bar. Ctrl+C stops the run, and keeps its best epoch."""
+Work = TypeVar("Work", bound="Folder")
+
+
+def watched(train: Callable[..., Work]) -> Work:
+    """A run or a sweep, with a progress bar. Ctrl+C stops it, and keeps its best so far."""
     columns = BarColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
         task = bar.add_task("Getting ready", total=1)
         interrupt = signal.getsignal(signal.SIGINT)
 
-        def watch(run: Run, status: Status) -> None:
+        def watch(run: Work, status: Status) -> None:
             signal.signal(signal.SIGINT, lambda *_: run.stop())
             sentence = status.sentence(run.project.training)
             bar.update(task, completed=status.done, description=sentence)
@@ -58,6 +63,18 @@ def print_outcome(run: Run) -> None:
     if report["synthetic"]:
         print("The data was synthetic, made from the graph.")
     print(f"The model is {run.model_file}")
+
+
+def print_sweep(sweep: Sweep) -> None:
+    from graphbuilder.sweeping import telling
+
+    ledger = sweep.ledger
+    assert ledger
+    print(sweep.status.message, *telling.standing(ledger), telling.ranking(ledger), "", sep="\n")
+    print_table(telling.SETTINGS, telling.settings(ledger, sweep.project))
+    print("The best trial, on the test rows, which no trial has seen:")
+    _print_scores(headlines(sweep.best.report), "test")
+    print(f"The trials are in {sweep.trials_file}, and the best run is {sweep.best.folder}")
 
 
 def print_evaluation(found: dict[str, Any]) -> None:
@@ -87,7 +104,7 @@ def _print_scores(lines: Iterable[Headline], title: str) -> None:
     print_table(["head", "metric", title, "95% range", "baseline", ""], map(cells, lines))
 
 
-def print_table(names: list[str], rows: Iterable[list[object]]) -> None:
+def print_table(names: list[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(*(Column(name, overflow="fold") for name in names), box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row))

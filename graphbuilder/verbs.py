@@ -26,11 +26,13 @@ from graphbuilder.project.files import (
 from graphbuilder.project.schema import Choices, Data, Project
 from graphbuilder.project.workspace import Workspace, portable
 from graphbuilder.server import serve
+from graphbuilder.sweeping.ledger import USUAL_TRIALS
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from graphbuilder.data.overview import Overview
+    from graphbuilder.sweeping.sweep import Sweep
     from graphbuilder.training.run import Run
     from graphbuilder.training.status import Status
 
@@ -206,6 +208,39 @@ def resume(
 
     resume_run(run := _run(run), epochs, watch)
     return run
+
+
+def sweep(
+    project: AnyProject,
+    data: File | pd.DataFrame | None = None,
+    *,
+    out: File,
+    trials: int = USUAL_TRIALS,
+    ray: str | None = None,
+    watch: Callable[[Sweep, Status], None] | None = None,
+) -> Sweep:
+    """Search the project's ranges, or sensible ones. The result has `trials`, and a run, `best`.
+
+    If `out` holds a sweep of this project, it goes on, up to `trials` in all. With `ray`, the
+    trials run on the cluster at that address.
+    """
+    if not isinstance(trials, int) or trials < 1:
+        raise GraphbuilderError(f"`trials` is `{trials}`, but must be a whole number from 1 up.")
+    loaded, frame = _with_data(project, data)
+    load_keras()
+    from graphbuilder.network.planning import make_plan
+    from graphbuilder.sweeping.cluster import Cluster
+    from graphbuilder.sweeping.machine import Machine
+    from graphbuilder.sweeping.opening import ledger_for
+    from graphbuilder.sweeping.sweep import Sweep
+    from graphbuilder.sweeping.sweeper import Sweeper
+
+    plan, swept = make_plan(loaded, frame), Sweep(Path(out))
+    ledger = ledger_for(plan, swept)
+    with Machine(plan) if ray is None else Cluster(plan, ray) as place:
+        swept.claim(loaded)
+        Sweeper(plan, swept, ledger, trials, watch).search(place)
+    return swept
 
 
 def report(run: Run | File, *, out: File, rows: bool = False) -> Path:

@@ -26,8 +26,9 @@ TRAINERS_JOBS = 20
 class Worker:
     """It starts with its first job. A `trainer` gives way to others, and is renewed when idle."""
 
-    def __init__(self, trainer: bool = False) -> None:
+    def __init__(self, trainer: bool = False, jobs: int | None = None) -> None:
         self._lock, self._trainer, self._closed = threading.RLock(), trainer, False
+        self._most_jobs = jobs or TRAINERS_JOBS
         self._start()
         self.deaths = 0
 
@@ -47,7 +48,7 @@ class Worker:
                 self.deaths += 1
                 job = self._pool.submit(work, *arguments)
             self._jobs, self._latest = self._jobs + 1, job
-            if self._trainer and self._jobs > TRAINERS_JOBS:
+            if self._trainer and self._jobs > self._most_jobs:
                 job.add_done_callback(self._renew)
             return job
 

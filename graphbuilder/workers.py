@@ -1,4 +1,4 @@
-"""The app's two TensorFlow processes: one for quick questions, and one for runs.
+"""The app's two TensorFlow processes: one for quick questions, and one for runs and sweeps.
 
 The app's own process never loads TensorFlow. So its first page shows at once, a run outlives
 the tab that started it, and a crash in TensorFlow costs no drawing.
@@ -26,6 +26,8 @@ from graphbuilder.training.status import Status
 from graphbuilder.worker import Worker
 
 if TYPE_CHECKING:
+    from graphbuilder.sweeping.sweep import Sweep
+    from graphbuilder.training.folder import Folder
     from graphbuilder.training.run import Run
 
 SCRIPT_DATA = "model_data.npz"
@@ -101,7 +103,17 @@ class Workers:
         claim(run, epochs)
         return self._queue(run, _go_on, workspace)
 
-    def _queue(self, run: "Run", work: Callable[..., None], *arguments: Any) -> Path:
+    def sweep(self, workspace: Workspace, key: str, project: Project, trials: int) -> Path:
+        """Queue a sweep of this project, and return its folder."""
+        from graphbuilder.sweeping.sweep import Sweep
+
+        return self._queue(Sweep.create(workspace.new_run(key, "sweeps"), project), _sweep, trials)
+
+    def sweep_on(self, sweep: "Sweep", trials: int) -> Path:
+        sweep.claim(sweep.project)
+        return self._queue(sweep, _sweep, trials)
+
+    def _queue(self, run: "Folder", work: Callable[..., None], *arguments: Any) -> Path:
         def submit(is_retry: bool) -> None:
             job = self._long.submit(work, run.folder, *arguments)
             job.add_done_callback(partial(note_failure, is_retry))
@@ -115,7 +127,7 @@ class Workers:
                 # It was only waiting behind the run whose worker died.
                 submit(is_retry=True)
             else:
-                run.fail(f"The run was interrupted. {CRASHED}")
+                run.fail(f"The {run.noun} was interrupted. {CRASHED}")
 
         submit(is_retry=False)
         return run.folder
@@ -225,3 +237,16 @@ def _train(folder: Path, workspace: Workspace) -> None:
     run.announce(Status(state="preparing"))
     train_plan(make_plan(run.project), run)
     workspace.keep_once(run.table_file)
+
+
+def _sweep(folder: Path, trials: int) -> None:
+    load_keras()
+    from graphbuilder.network.planning import make_plan
+    from graphbuilder.sweeping.machine import Machine
+    from graphbuilder.sweeping.opening import ledger_for
+    from graphbuilder.sweeping.sweep import Sweep
+    from graphbuilder.sweeping.sweeper import Sweeper
+
+    (sweep := Sweep(folder)).announce(Status(state="preparing"))
+    with Machine(plan := make_plan(sweep.project)) as place:
+        Sweeper(plan, sweep, ledger_for(plan, sweep), trials).search(place)

@@ -121,7 +121,7 @@ def share(project: Project, name: str, owner: str) -> Project:
     if graph.owner(owner).id == graph.owner(name).id:
         return project
     project = _hand_over(project, name)
-    return change_node(project, name, type=None, params={}, shares=graph.owner(owner).id)
+    return change_node(project, name, type=None, params={}, ranges={}, shares=graph.owner(owner).id)
 
 
 def unshare(project: Project, *names: str) -> Project:
@@ -147,7 +147,8 @@ def _hand_over(project: Project, name: str) -> Project:
 
 def _layer_of(node: Node, project: Project) -> dict[str, Any]:
     pretrained = node.weights_name if project.weights else None
-    return {"type": node.type, "params": node.params, "shares": None, "pretrained": pretrained}
+    own = {"type": node.type, "params": node.params, "ranges": node.ranges}
+    return own | {"shares": None, "pretrained": pretrained}
 
 
 def start_from(project: Project, weights: Stored | None) -> Project:

@@ -90,7 +90,8 @@ class Graph:
 
 def reached(starts: Iterable[Name], following: Callable[[Name], Iterable[Name]]) -> set[Name]:
     """`starts`, and every name that `following` leads to from them."""
-    found, pending = set(starts), list(starts)
+    pending = list(starts)
+    found = set(pending)
     while pending:
         new = set(following(pending.pop())) - found
         found |= new

@@ -44,6 +44,22 @@ class Value(BaseModel):
         return self.model_validate({**dict(self), **changes})
 
 
+class Span(Value):
+    low: float
+    high: float
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError("`low` must be less than `high`")
+        return self
+
+
+Choice = bool | int | float | str
+Range = Span | Annotated[tuple[Choice, ...], Field(min_length=1)]
+"""The values that a sweep may give a setting: any between two numbers, or just these."""
+
+
 class Text(Value):
     text: str
 
@@ -149,6 +165,7 @@ class Node(Value):
     separator: Annotated[str, Field(min_length=1)] | None = None
     pretrained: str | None = None
     """Its layer's name in the project's `weights`, if that is not its id. Empty for none."""
+    ranges: dict[str, Range] = {}
     position: Position | None = None
     group: str | None = None
     folded: bool = False
@@ -173,6 +190,7 @@ class Head(Value):
     label_smoothing: Annotated[float, Field(ge=0, le=0.5)] = 0
     towers: bool = False
     """Whether its node's first axis holds towers. Each learns, and their mean answers."""
+    ranges: dict[str, Range] = {}
 
     @property
     def aim(self) -> str:
@@ -198,6 +216,7 @@ class Training(Value):
     patience: Annotated[int, Field(ge=0)] | None = 10
     monitor: Monitor = "loss"
     """What the best epoch is best by. `heads` leaves out penalties, and judges towers' mean."""
+    ranges: dict[str, Range] = {}
 
 
 class Project(Value):

@@ -2,6 +2,7 @@
 
 projects/<key>/project.json
 projects/<key>/runs/<number>/
+projects/<key>/sweeps/<number>/
 projects/<key>/deleted         marks a project that waits to be restored or purged
 blocks/<key>.json              the blocks that the user has saved
 files/<fingerprint>/<name>     each uploaded file, once
@@ -17,6 +18,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
+from typing import Literal
 
 from platformdirs import user_data_path
 
@@ -29,6 +31,7 @@ from graphbuilder.project.schema import Project, Stored
 VARIABLE = "GRAPHBUILDER_WORKSPACE"
 STARTING_WEIGHTS = "starting_weights.npz"
 KEY = r"[0-9a-f]+"
+Shelf = Literal["runs", "sweeps"]
 
 
 @dataclass(frozen=True)
@@ -165,15 +168,15 @@ class Workspace:
                 project = project.changed(**{key: stored.changed(**dict(kept))})
         return self.add(project)
 
-    def runs(self, key: str) -> list[Path]:
-        """A project's run folders, oldest first."""
-        folders = self.project_file(key).parent.glob("runs/*")
+    def runs(self, key: str, shelf: Shelf = "runs") -> list[Path]:
+        """A project's run folders, or those of its sweeps, oldest first."""
+        folders = self.project_file(key).parent.glob(f"{shelf}/*")
         return sorted((f for f in folders if f.name.isdigit()), key=lambda f: int(f.name))
 
-    def new_run(self, key: str) -> Path:
-        taken = (f.stem for f in self.project_file(key).parent.glob("runs/*") if f.stem.isdigit())
-        number = max(map(int, taken), default=0) + 1
-        folder = self.project_file(key).parent / "runs" / str(number)
+    def new_run(self, key: str, shelf: Shelf = "runs") -> Path:
+        place = self.project_file(key).parent / shelf
+        taken = (int(f.stem) for f in place.glob("*") if f.stem.isdigit())
+        folder = place / str(max(taken, default=0) + 1)
         with writing(folder):
             folder.mkdir(parents=True)
         return folder

@@ -103,7 +103,7 @@ def changes(before: Project, after: Project) -> list[str]:
 
 
 def _flat(value: Value, *left_out: str) -> dict[str, Any]:
-    fields = value.model_dump(mode="json", exclude={"pretrained", *left_out})
+    fields = value.model_dump(mode="json", exclude={"pretrained", "ranges", *left_out})
     for nested in ("params", "split"):
         fields |= fields.pop(nested, None) or {}
     return fields

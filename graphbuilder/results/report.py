@@ -96,7 +96,7 @@ def _settings(project: Project) -> Iterator[tuple[str, str]]:
     def written(values: dict[str, object]) -> str:
         return ", ".join(f"{name}={value}" for name, value in values.items())
 
-    yield "training", written(project.training.model_dump(exclude_none=True))
+    yield "training", written(project.training.model_dump(exclude={"ranges"}, exclude_none=True))
     if project.data and project.data.split:
         yield "split", written(project.data.split.model_dump(exclude_none=True))
     for column in project.data.derived if project.data else ():

@@ -77,9 +77,9 @@ class Examples:
         """These rows' inputs and targets, and their weights if they have any."""
         return self.take(rows)[0]
 
-    def known_truth(self, head: str) -> Array:
-        """A head's truth in its labelled training rows: for a reconstruction, in one slice."""
-        rows = self.rows(TRAIN)
+    def known_truth(self, head: str, part: int = TRAIN) -> Array:
+        """A head's truth in a part's labelled rows: for a reconstruction, in one slice."""
+        rows = self.rows(part)
         if head not in self._all.truths:
             some = rows[: max(1, SLICE_VALUES // self.values_per_row)]
             return self.take(some)[1].truths[head].numpy()

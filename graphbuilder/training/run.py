@@ -1,58 +1,30 @@
 """The run folder. A trainer writes it, and everyone else learns of the run by reading it."""
 
 import json
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from graphbuilder.data.storage import read_stored
 from graphbuilder.data.table import Array, Reading, Table
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.judging.evaluation import Findings
 from graphbuilder.network.verdict import Start
-from graphbuilder.processes import identity
-from graphbuilder.project.files import load_project, save_project, write_text, writing
-from graphbuilder.project.schema import Project
-from graphbuilder.training.status import Ending, Status
+from graphbuilder.project.files import load_project, write_text, writing
+from graphbuilder.training.folder import Folder
 
 REPORT_KEYS = {"rows", "best_epoch", "synthetic", "starts", "heads", "versions"}
 
 
 @dataclass(frozen=True)
-class Run:
-    folder: Path
-
-    @classmethod
-    def create(cls, folder: Path, project: Project) -> "Run":
-        run = cls(folder)
-        run.require_unused()
-        with writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            # Fails if another process got here first, so two runs never share a folder.
-            (folder / "project.json").touch(exist_ok=False)
-        try:
-            run.replace_project(project)
-            run.announce(Status(state="queued"))
-        except GraphbuilderError:
-            (folder / "project.json").unlink()
-            raise
-        return run
-
-    def require_unused(self) -> None:
-        with writing(self.folder):
-            used = self.folder.exists() and (self.folder.is_file() or any(self.folder.iterdir()))
-        if used:
-            raise GraphbuilderError(
-                f"`{self.folder}` already exists, and a run overwrites nothing. Name a new folder."
-            )
+class Run(Folder):
+    noun = "run"
+    status_name = "status.json"
 
     def require_spared(self, path: Path) -> None:
         with writing(path):
@@ -62,7 +34,7 @@ class Run:
 
     def require_run(self) -> None:
         try:
-            (self.folder / "status.json").stat()
+            self.status_file.stat()
         except PermissionError as error:
             raise GraphbuilderError(f"Cannot read `{self.folder}`: {error.strerror}.") from None
         except OSError:
@@ -140,13 +112,6 @@ class Run:
         return self.folder / "findings.json"
 
     @property
-    def project(self) -> Project:
-        return load_project(self.folder / "project.json")
-
-    def replace_project(self, project: Project) -> None:
-        save_project(project, self.folder / "project.json")
-
-    @property
     def name(self) -> str:
         file = self.folder / "name.txt"
         return file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
@@ -157,17 +122,6 @@ class Run:
     @property
     def title(self) -> str:
         return " · ".join(filter(None, [f"Run {self.folder.name}", self.name]))
-
-    @contextmanager
-    def reading_files(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
-            reason = str(error).partition("\n")[0].rstrip(".")
-            raise GraphbuilderError(
-                f"The run `{self.folder}` is damaged: {reason}. Restore it from a copy, or train "
-                "its `project.json` again."
-            ) from None
 
     @property
     def findings(self) -> Findings:
@@ -211,60 +165,6 @@ class Run:
     @property
     def starts(self) -> dict[str, Start]:
         return {name: Start(**start) for name, start in self.report["starts"].items()}
-
-    @property
-    def status(self) -> Status:
-        status = self._stated_status()
-        if status.active and status.owner and identity(status.owner[0]) != status.owner:
-            # The owner may have finished the run, and then exited, since the first look.
-            status = self._stated_status()
-            if status.active:
-                message = "The run was interrupted: the process that trained it has ended."
-                return status.changed(state="failed", message=message)
-        return status
-
-    def _stated_status(self) -> Status:
-        try:
-            return Status.model_validate_json((self.folder / "status.json").read_bytes())
-        except (OSError, ValidationError):
-            return Status(state="failed", message="The run's `status.json` cannot be read.")
-
-    def announce(self, status: Status) -> None:
-        status = status.changed(owner=identity() if status.active else None)
-        write_text(self.folder / "status.json", status.model_dump_json(indent=2))
-        if not status.active:
-            (self.folder / "stop").unlink(missing_ok=True)
-
-    def fail(self, message: str, ending: Ending | None = None) -> None:
-        if (status := self._stated_status()).state == "finished":
-            return
-        status = status.changed(state="failed", message=message, ending=ending or status.ending)
-        try:
-            self.announce(status)
-        except GraphbuilderError:
-            # A full disk has no room for a second file, but this one fits where it is.
-            with suppress(OSError):
-                (self.folder / "status.json").write_text(status.model_dump_json(), encoding="utf-8")
-
-    @contextmanager
-    def recording_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except GraphbuilderError as error:
-            self.fail(str(error))
-            raise
-        except BaseException as error:
-            self.fail(f"Training broke off with an unexpected {type(error).__name__}: {error}")
-            raise
-
-    def stop(self) -> None:
-        """Ask the trainer to end, and to keep its best epoch so far."""
-        with writing(self.folder):
-            (self.folder / "stop").touch()
-
-    @property
-    def stopping(self) -> bool:
-        return (self.folder / "stop").exists()
 
 
 # A page asks again after every click.

@@ -24,7 +24,7 @@ class Status(Value):
     seconds_left: float | None = None
     """If patience does not end the run sooner."""
     message: str = ""
-    """Why the run ended."""
+    """Why the run ended, or how far a sweep is."""
     ending: Ending | None = None
     gpu: str | None = None
     """The one that it trains on."""
@@ -41,7 +41,7 @@ class Status(Value):
         return self.state not in ("finished", "failed")
 
     def sentence(self, training: Training) -> str:
-        if self.state != "training":
+        if self.message or self.state != "training":
             return self.message or DOINGS[self.state]
         epoch = f"Epoch {min(self.epoch + 1, training.epochs):,} of {training.epochs:,}"
         epoch += " on the GPU" if self.gpu else ""

@@ -1,0 +1,1 @@
+"""Searching a project's settings: many trials, here or on a Ray cluster, and the best of them."""

@@ -1,0 +1,51 @@
+"""Charts of a sweep's trials."""
+
+from itertools import accumulate
+
+import numpy as np
+import plotly.graph_objects as go
+
+from graphbuilder.results.charts.look import FAINT, MAIN, SECOND, dressed, named_axis
+from graphbuilder.sweeping.ledger import Ledger
+
+MARKERS = {
+    "finished": {"color": MAIN, "size": 8},
+    "pruned": {"color": FAINT, "size": 8, "symbol": "circle-open"},
+}
+FAR = 3
+"""A trial so many times further from the best than most are is left off the chart's top."""
+
+
+def progress_chart(ledger: Ledger) -> go.Figure:
+    figure = go.Figure()
+    errors = {s: {t.number: t.error or 0 for t in ledger.trials if t.state == s} for s in MARKERS}
+    for state, marker in MARKERS.items():
+        x, y = list(errors[state]), list(errors[state].values())
+        hover = "trial %{x}: %{y:.3f}"
+        figure.add_scatter(x=x, y=y, name=state, mode="markers", marker=marker, hovertemplate=hover)
+    figure.add_scatter(
+        x=list(errors["finished"]),
+        y=list(accumulate(errors["finished"].values(), min)),
+        name="best so far",
+        mode="lines",
+        line={"color": SECOND, "shape": "hv", "width": 2},
+        hoverinfo="skip",
+    )
+    if every := [error for some in errors.values() for error in some.values()]:
+        least, most = np.quantile(every, (0, 0.9), method="lower")
+        if least < (top := least + FAR * (most - least)) < max(every):
+            figure.update_yaxes(range=[least - (top - least) / 20, top])
+    figure.update_xaxes(dtick=1 if len(ledger.trials) <= 12 else None)
+    return dressed(figure, x="trial", y="relative error")
+
+
+def importance_bars(ledger: Ledger) -> go.Figure:
+    keys = sorted(ledger.importance, key=ledger.importance.__getitem__)
+    bars = go.Bar(
+        x=[ledger.importance[key] for key in keys],
+        orientation="h",
+        marker_color=MAIN,
+        hovertemplate="%{x:.0%}<extra></extra>",
+    )
+    figure = go.Figure(bars).update_yaxes(**named_axis(keys, 30)).update_xaxes(tickformat=".0%")
+    return dressed(figure, x="how much it mattered, within its range")
