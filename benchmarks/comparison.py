@@ -6,14 +6,15 @@ from statistics import median
 from loky import ProcessPoolExecutor
 
 from benchmarks import fitting
+from benchmarks.runs import compare_runs
 from benchmarks.throughput import epoch_operations
 from benchmarks.trainers import Epochs, fitted, trained
 from graphbuilder.network.plan import Plan
 from graphbuilder.training.xla import xla_natures
 
 HEADING = (
-    "| case | weights | steps | ms | default `fit` | tuned `fit` | tuned `fit` on JAX "
-    "| of the machine's throughput |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+    "| case | weights | steps | ms | default `fit` | tuned `fit` | on JAX | throughput "
+    "| run of one epoch | shortest run with XLA |\n|---|" + "--:|" * 9
 )
 STEPS_PER_EXECUTION = (1, 32, 1024)
 
@@ -40,7 +41,8 @@ def compare(
     cells = [f"{plan.parameters:,}", f"{steps:,}", f"{1e3 * ours:,.1f}"]
     cells += [f"{seconds / ours:,.1f}×" for seconds in typical.values()]
     cells += [""] * ("jax" not in peers)
-    return " | ".join([*cells, f"{epoch_operations(plan) / ours / throughput:.1%}"])
+    cells += [f"{epoch_operations(plan) / ours / throughput:.1%}"]
+    return " | ".join([*cells, compare_runs(plan, peers["tensorflow"])])
 
 
 def _tuned(plan: Plan, steps: int, backend: str, peer: ProcessPoolExecutor) -> Epochs:

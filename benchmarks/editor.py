@@ -12,14 +12,14 @@ from time import perf_counter, sleep
 import typer
 from playwright.sync_api import Error, Page, sync_playwright
 
-from benchmarks.size import GRAPHBUILDER, PORT, running
+from benchmarks.inputs import stacked
+from benchmarks.running import ADDRESS, GRAPHBUILDER, PORT, running
 from graphbuilder.presets import find_preset
 from graphbuilder.project.edits import change_training
 from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import Workspace
 from graphbuilder.training.run import Run
 
-ADDRESS = f"http://localhost:{PORT}"
 REST_MS = 500
 
 WATCH = """([key, conditions]) => {
@@ -54,22 +54,8 @@ Sign = tuple[str, str | None]
 
 
 def stack(workspace: Workspace, size: int) -> Project:
-    """Residual blocks of four nodes on a table, none of them folded."""
     preset = find_preset("passengers")
-    first = preset.project.nodes[0].changed(id="row").model_dump()
-    nodes = [first, {"id": "n0", "type": "Dense", "params": {"units": 32}, "inputs": ["row"]}]
-    kinds = ("Add", "Dense", "LayerNormalization", "Dense")
-    for n in range(1, size - 3):
-        kind, params = kinds[n % 4], {"units": 32} if n % 2 else {}
-        inputs = [f"n{n - 1}"] if n % 4 else [f"n{n - 4}", f"n{n - 1}"]
-        nodes.append({"id": f"n{n}", "type": kind, "params": params, "inputs": inputs})
-    nodes.append(
-        {"id": "last", "type": "Dense", "params": {"units": 9}, "inputs": [f"n{size - 4}"]}
-    )
-    head = preset.project.heads[0].changed(node="out")
-    nodes.append({"id": "out", "type": "Dense", "inputs": ["last"]})
-    project = preset.project.changed(nodes=nodes, heads=[head])
-    return workspace.with_file(project, preset.file, preset.data())
+    return workspace.with_file(stacked(preset.project, size), preset.file, preset.data())
 
 
 def timed(page: Page, keys: str, *signs: Sign) -> list[float]:

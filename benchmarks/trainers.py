@@ -59,3 +59,10 @@ def fitted(plan: Plan, peer: ProcessPoolExecutor, name: str, **tuning: Any) -> E
     sizes |= {"validation_batch_size": plan.fitted.rows_at_once} if tuning else {}
     while True:
         yield peer.submit(fitting.fit, name, 2, **sizes).result()[1]
+
+
+def whole_fit(plan: Plan, peer: ProcessPoolExecutor, epochs: int) -> float:
+    """The seconds of one call to default `fit`, on a network that is built and compiled."""
+    hand_over(plan, peer, "whole", jit_compile="auto")
+    batch = plan.project.training.batch_size
+    return sum(peer.submit(fitting.fit, "whole", epochs, batch_size=batch).result())

@@ -6,13 +6,14 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import keras
 import numpy as np
+import tensorflow as tf
 
 from graphbuilder.data.split import PARTS
 from graphbuilder.data.table import Array
 from graphbuilder.network.plan import Plan
 from graphbuilder.project.files import replacing
 from graphbuilder.training.adapting import starting_network
-from graphbuilder.training.examples import examples_of
+from graphbuilder.training.examples import SLICE_VALUES, Examples, examples_of
 
 
 def write_script_data(plan: Plan, path: Path) -> None:
@@ -26,9 +27,23 @@ def write_script_data(plan: Plan, path: Path) -> None:
 def _arrays(plan: Plan) -> Iterator[tuple[str, Array]]:
     examples = examples_of(plan)
     for index, part in enumerate(PARTS):
-        data = examples.for_fit(examples.rows(index))
-        for role, tensors in zip(("x", "y", "weights"), data, strict=False):
-            yield from ((f"{part}/{role}/{name}", t.numpy()) for name, t in tensors.items())
+        data = _widened(examples, examples.rows(index))
+        for role, arrays in zip(("x", "y", "weights"), data, strict=False):
+            yield from ((f"{part}/{role}/{name}", arrays.pop(name)) for name in list(arrays))
     for layer in starting_network(plan).layers:
         if layer.name in plan.kept or isinstance(layer, keras.layers.Normalization):
             yield from ((f"start/{layer.name}/{n}", a) for n, a in enumerate(layer.get_weights()))
+
+
+def _widened(examples: Examples, rows: Array) -> tuple[dict[str, Array], ...]:
+    """In slices, as the steps on the way hold each number several times over."""
+    size = max(1, SLICE_VALUES // examples.values_per_row)
+    whole = tf.nest.map_structure(
+        lambda row: np.empty((len(rows), *row.shape[1:]), row.dtype.as_numpy_dtype),
+        examples.for_fit(rows[:1]),
+    )
+    for start in range(0, len(rows), size):
+        some = tf.nest.flatten(examples.for_fit(rows[start : start + size]))
+        for array, tensor in zip(tf.nest.flatten(whole), some, strict=True):
+            array[start : start + size] = tensor
+    return whole

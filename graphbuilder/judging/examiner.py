@@ -1,6 +1,7 @@
 """Putting a table's rows to a `model.keras`."""
 
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from math import prod
 
 import keras
@@ -31,14 +32,18 @@ class Examiner:
     def outputs(self, columns: Columns, keys: Iterable[str] | None = None) -> Columns:
         # A direct call, because `model.predict` would round the float64 columns to float32.
         size, count = self.fitted.rows_at_once, len(next(iter(columns.values())))
-        keys, slices = None if keys is None else list(keys), []
-        model = self.model
+        keys, model, threads = None if keys is None else list(keys), self.model, 1
         if count > EAGER_SLICES * size:
             specs = {k: tf.TensorSpec((None, *c.shape[1:]), c.dtype) for k, c in columns.items()}
-            model = tf.function(model, input_signature=[specs], autograph=False)
-        for start in range(0, count, size):
+            # A second thread fills the cores while the first is at a step that uses only one.
+            model, threads = tf.function(model, autograph=False).get_concrete_function(specs), 2
+
+        def answer(start: int) -> Columns:
             found = model({key: cells[start : start + size] for key, cells in columns.items()})
-            slices.append({key: found[key] for key in keys or found})
+            return {key: found[key] for key in keys or found}
+
+        with ThreadPoolExecutor(threads) as pool:
+            slices = list(pool.map(answer, range(0, count, size)))
         return {key: tf.concat([part[key] for part in slices], 0) for key in slices[0]}
 
     def answers(self, columns: Columns) -> dict[str, Array]:

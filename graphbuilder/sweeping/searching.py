@@ -5,6 +5,7 @@ after any interruption, and a worker prunes without a line back to the sweep.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import median
 
 import optuna
 from optuna import distributions
@@ -17,7 +18,7 @@ from graphbuilder.sweeping.ranges import is_whole
 
 STATES = {"finished": TrialState.COMPLETE, "pruned": TrialState.PRUNED}
 RANDOM_TRIALS, UNPRUNED_TRIALS, UNPRUNED_TENTHS = 8, 4, 2
-FEWEST_COMPARED = 8
+FEWEST_COMPARED = 10
 DRAWS = 200
 LOG_RATIO = 8
 """A span whose ends are so many times apart is searched by ratios, and not by differences."""
@@ -66,11 +67,15 @@ def pruning(ledger: Ledger) -> Callable[[Sequence[float]], bool]:
 
 def importance(ledger: Ledger, space: Space) -> dict[str, float]:
     """Shares that add up to 1. A pruned trial counts with the error at which it was cut."""
-    scored = [t.changed(state="finished") for t in ledger.trials if t.error is not None]
-    if len(scored) < FEWEST_COMPARED or len({trial.error for trial in scored}) < 2:
+    errors = [(trial, trial.error) for trial in ledger.trials if trial.error is not None]
+    if len(errors) < FEWEST_COMPARED or len({error for _, error in errors}) < 2:
         return {}
-    evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)
-    return optuna.importance.get_param_importances(_study(scored, space), evaluator=evaluator)
+    # How far one wild trial is behind the baseline must not decide it.
+    worst = max(1, median(error for _, error in errors))
+    scored = (trial.changed(state="finished", error=min(error, worst)) for trial, error in errors)
+    # On a few dozen trials, Optuna's default overrates numbers beside choices.
+    forest = optuna.importance.MeanDecreaseImpurityImportanceEvaluator(n_trees=32, seed=0)
+    return optuna.importance.get_param_importances(_study(scored, space), evaluator=forest)
 
 
 def _study(

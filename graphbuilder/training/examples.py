@@ -46,10 +46,12 @@ class Examples:
     def rows(self, part: int) -> Array:
         return np.flatnonzero(self.parts == part)
 
-    def take(self, places: Array | Tensor) -> tuple[tuple[Any, ...], Slice]:
-        """What `fit` would take for these rows, and the rows with every head's truth."""
+    def take(self, places: Array | Tensor) -> Slice:
         with tf.device("CPU"):
-            rows: Slice = tf.nest.map_structure(lambda whole: tf.gather(whole, places), self._all)
+            return tf.nest.map_structure(lambda whole: tf.gather(whole, places), self._all)
+
+    def widen(self, rows: Slice) -> tuple[tuple[Any, ...], Slice]:
+        """What `fit` would take for these rows, and the rows with every head's truth."""
         targets = self.fitted.targets
         x = {name: self.fitted.encodings[name].widen(parts) for name, parts in rows.inputs.items()}
         truths = {
@@ -60,7 +62,7 @@ class Examples:
         weights = {name: rows.weights.get(name) for name in targets}
         factors = {name: target.row_weights(truths[name]) for name, target in targets.items()}
         if any(factor is not None for factor in factors.values()):
-            ones = tf.ones(tf.shape(places))
+            ones = tf.ones(tf.shape(tf.nest.flatten(rows)[0])[:1])
             weights = {
                 name: rows.weights.get(name, ones) * (1 if factor is None else factor)
                 for name, factor in factors.items()
@@ -73,16 +75,16 @@ class Examples:
         }
         return (x, y, weights) if weights else (x, y), rows._replace(truths=truths)
 
-    def for_fit(self, rows: Array) -> tuple[Any, ...]:
+    def for_fit(self, rows: Array | Tensor) -> tuple[Any, ...]:
         """These rows' inputs and targets, and their weights if they have any."""
-        return self.take(rows)[0]
+        return self.widen(self.take(rows))[0]
 
     def known_truth(self, head: str, part: int = TRAIN) -> Array:
         """A head's truth in a part's labelled rows: for a reconstruction, in one slice."""
         rows = self.rows(part)
         if head not in self._all.truths:
             some = rows[: max(1, SLICE_VALUES // self.values_per_row)]
-            return self.take(some)[1].truths[head].numpy()
+            return self.widen(self.take(some))[1].truths[head].numpy()
         if self._all.weights:
             rows = rows[self._all.weights[head].numpy()[rows] > 0]
         return self._all.truths[head].numpy()[rows]

@@ -18,6 +18,7 @@ from graphbuilder.data.split import TRAIN
 from graphbuilder.data.table import Array
 from graphbuilder.network.feed import Tensor
 from graphbuilder.network.plan import Plan
+from graphbuilder.network.words import Tags
 from graphbuilder.training.examples import SLICE_VALUES, examples_of
 from graphbuilder.training.fusing import fuse
 from graphbuilder.training.scores import Scorer, Scores
@@ -53,12 +54,19 @@ class Loop:
         plan.compile(self._learner, network.optimizer, metrics=False)
         fuse(network.optimizer)
         self._scorer = Scorer(plan)
-        self._step = self._full_step = self._traced_step()
-        # Within a loop, XLA has only its slowest way to differentiate a convolution.
+        self._step = self._traced_step()
+        # XLA cannot differentiate a recurrent layer that was traced for a batch of any size.
+        step = self._learner.train_step if xla and "compiles slowly" in natures else self._step
+        # Within a loop, it has only its slowest way to differentiate a convolution.
         by_step = xla and "convolves" in natures
-        if by_step or (xla and "compiles slowly" in natures):
-            # It cannot differentiate a recurrent layer that was traced for a batch of any size.
-            self._full_step = _function(self._learner.train_step, xla=by_step)
+        # It widens in one pass, and a batch stays in the cache. But it cannot count tags.
+        has_tags = any(isinstance(e, Tags) for e in plan.fitted.encodings.values())
+        self._widens_batches = xla and not has_tags
+
+        def full_step(batch: Any) -> Any:
+            return step(self.examples.widen(batch)[0] if self._widens_batches else batch)
+
+        self._full_step = _function(full_step, xla=True) if by_step else full_step
         self._full_batches = _function(self._each_batch, xla=xla and not by_step)
         self._train = _traced(self._train_slice, ROWS)
         self._test = _traced(self._test_slice, ROWS)
@@ -122,8 +130,8 @@ class Loop:
         return _traced(self._learner.train_step, spec)
 
     def _train_slice(self, places: Tensor) -> None:
-        data, rows = self.examples.take(places)
-        count = tf.size(places)
+        compact, count = self.examples.take(places), tf.size(places)
+        data, rows = self.examples.widen(compact)
         steps = count // self._batch
         full, room = steps * self._batch, self._most_steps * self._batch
 
@@ -133,11 +141,12 @@ class Loop:
             shape = (self._most_steps, self._batch, *tensor.shape[1:])
             return tf.reshape(tf.pad(tensor[:full], padding), shape)
 
-        stacked = self._full_batches(tf.nest.map_structure(in_batches, data), steps)
+        batches = tf.nest.map_structure(in_batches, compact if self._widens_batches else data)
+        stacked = self._full_batches(batches, steps)
         outputs = {n: tf.reshape(t, (room, *t.shape[2:]))[:full] for n, t in stacked.items()}
 
         def with_short_batch() -> dict[str, Tensor]:
-            last = self._step(tf.nest.map_structure(lambda tensor: tensor[full:], data))
+            last = self._step(self.examples.for_fit(places[full:]))
             return {name: tf.concat([outputs[name], last[name]], 0) for name in outputs}
 
         if self.rows % self._batch:
@@ -161,7 +170,7 @@ class Loop:
         return {name: array.stack() for name, array in kept.items()}
 
     def _test_slice(self, places: Tensor) -> None:
-        data, rows = self.examples.take(places)
+        data, rows = self.examples.widen(self.examples.take(places))
         self._scorer.add_outputs(rows, self._learner.test_step(data))
 
     def _tallies(self) -> list[keras.Metric]:
