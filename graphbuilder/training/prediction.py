@@ -1,6 +1,7 @@
 """New rows with each head's prediction beside them."""
 
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +18,7 @@ from graphbuilder.training.run import Run
 from graphbuilder.training.surprises import surprises
 
 MOST_CLASS_COLUMNS = 20
+PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"
 OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".npz", ".zip", ".gz")
 
 
@@ -34,6 +36,8 @@ def predict_rows(run: Run, source: Source, choices: Choices = DETECTED) -> pd.Da
     )
     if isinstance(source, pd.DataFrame):
         own, predictions.index = source, source.index
+        for name, target in _class_columns(predictor.fitted.targets):
+            predictions[name] = _like_the_target(predictions[name], target, source)
     else:
         own = pd.DataFrame(
             {name: c.cells for name, c in table.columns.items() if c.kind != "array"},
@@ -55,6 +59,26 @@ def predict_rows(run: Run, source: Source, choices: Choices = DETECTED) -> pd.Da
         "sheets": table.sheets,
     }
     return rows
+
+
+def _class_columns(targets: Mapping[str, AnyTarget]) -> Iterator[tuple[str, Classes]]:
+    for head, target in targets.items():
+        if isinstance(target, Classes):
+            yield f"predicted_{head}", target
+        elif isinstance(target, Labels):
+            yield from ((f"predicted_{head}_{label.columns[0]}", label) for label in target.labels)
+
+
+def _like_the_target(names: pd.Series, target: Classes, frame: pd.DataFrame) -> pd.Series:
+    """Classes that are all numbers or all flags become such, so that they equal a frame's own."""
+    own = frame.get(target.columns[0])
+    if own is not None and pd.api.types.is_string_dtype(own.dropna()):
+        return names
+    if {name.lower() for name in target.classes} == {"true", "false"}:
+        return names.map({name: name.lower() == "true" for name in target.classes})
+    if all(re.fullmatch(PLAIN_NUMBER, name) for name in target.classes):
+        return names.map(pd.to_numeric(pd.Series(target.classes, target.classes)))
+    return names
 
 
 def require_replaceable(path: Path) -> None:

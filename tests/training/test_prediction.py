@@ -208,3 +208,20 @@ def test_many_slices_get_the_answers_that_one_gets(houses_run, houses, monkeypat
     examiner = predictor_of(houses_run).examiner
     monkeypatch.setattr(examiner, "fitted", examiner.fitted.changed(rows_at_once=7))
     pd.testing.assert_frame_equal(graphbuilder.predict(houses_run, houses), at_once, rtol=1e-4)
+
+
+def test_a_frame_gets_classes_of_the_type_that_its_targets_have(train):
+    a = np.random.default_rng(0).normal(size=300)
+    rows = pd.DataFrame({"a": a, "digit": (a > 0) * 1, "flag": a > 0, "gappy": (a > 0) * 1.0})
+    rows = rows.assign(text=rows.digit.astype(str), code=np.where(a > 0, "07", "12"))
+    rows.loc[0, "gappy"] = None
+    alone, together = ["digit", "text", "code"], ["flag", "gappy"]
+    parts = [part for n in alone for part in (dense(n, "x", 1, "sigmoid"), head(n, n, "bce"))]
+    parts += [dense("both", "x", 2, "sigmoid"), head("both", together, "bce")]
+    run = train(project(reads("x", "a"), *parts, epochs=10, learning_rate=0.1), rows)
+    given = graphbuilder.predict(run, rows)
+    for name in [*alone, *together]:
+        predicted = given[f"predicted_{'both_' * (name in together)}{name}"]
+        assert (predicted == rows[name]).mean() > 0.9, name
+    unlabelled = graphbuilder.predict(run, rows[["a"]])
+    assert unlabelled.predicted_digit.equals(given.predicted_digit)
