@@ -109,6 +109,13 @@ class Desk:
         except GraphbuilderError as error:
             self.refusal = str(error)
 
+    def after_typing(self, action: Callable[[], object]) -> None:
+        """For a button, whose callback precedes the saving of what was typed just before it."""
+        self.refusal = None
+        commit_fields()
+        if self.refusal is None:
+            self.attempt(action)
+
     def uploader(
         self, label: str, key: str, edit: Callable[[Project, str, bytes], Project]
     ) -> None:

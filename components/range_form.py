@@ -39,7 +39,7 @@ def range_fields(desk: Desk, offered: Iterable[Knob]) -> None:
         knob = free.get(key or "")
         return ranges.with_range(project, knob, ranges.usual_range(knob)) if knob else project
 
-    hint = "It starts with a usual one"
+    hint = "Choose a setting"
     desk.field(st.selectbox, "Give a range to", "ranges", None, add, options=free, placeholder=hint)
 
 
@@ -56,5 +56,5 @@ def _range_field(desk: Desk, knob: Knob) -> None:
         choose_among = partial(field, options=offering(choices, given), format_func=ranges.written)
         choose_among(st.multiselect, shown=list(given), edit=choose, wrap=True, select_all=False)
     else:
-        help = f"{ranges.HOW} Empty it to keep the value as drawn."
+        help = f"{ranges.how_to_type(knob)} Empty it to keep the value as drawn."
         field(st.text_input, shown=ranges.written(given), edit=read, help=help)

@@ -51,7 +51,7 @@ def selection_form(desk: Desk, names: list[str]) -> None:
 
 def _block_fields(desk: Desk, block: str, names: list[str]) -> None:
     def save() -> None:
-        workspace().save_block(as_block(desk.project, block))
+        workspace().save_block(as_block(desk.project, desk.project.node(names[0]).group or block))
         desk.news = "Saved. It is in every project's palette, under Your blocks."
 
     desk.field(
@@ -65,4 +65,4 @@ def _block_fields(desk: Desk, block: str, names: list[str]) -> None:
         is_folded = all(desk.project.node(name).folded for name in names)
         desk.button("Unfold" if is_folded else "Fold", partial(blocks.toggle_fold, names=names))
         desk.button("Ungroup", partial(blocks.ungroup, names=names))
-        st.button("Save to the palette", on_click=desk.attempt, args=[save])
+        st.button("Save to the palette", on_click=desk.after_typing, args=[save])

@@ -10,7 +10,7 @@ from components.training_form import pin_split
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.sweeping.knobs import knobs
 from graphbuilder.sweeping.ledger import USUAL_TRIALS
-from graphbuilder.sweeping.ranges import stated_ranges, without_ranges
+from graphbuilder.sweeping.ranges import stated_ranges, without_ranges, without_strays
 
 
 def sweep_form(desk: Desk, is_busy: bool) -> None:
@@ -30,10 +30,12 @@ def sweep_form(desk: Desk, is_busy: bool) -> None:
         stated_ranges(desk.project)
     except GraphbuilderError as error:
         obstacles.append(str(error))
-    if without_ranges(desk.project) != desk.project:
-        desk.button("Remove all ranges", without_ranges, type="tertiary")
     if obstacles:
         notice(obstacles[0], "problem")
+    if without_strays(desk.project) != desk.project:
+        desk.button("Remove ranges that no longer apply", without_strays)
+    if without_ranges(desk.project) != desk.project:
+        desk.button("Remove all ranges", without_ranges, type="tertiary")
 
     def start() -> None:
         pin_split(desk)
@@ -41,12 +43,14 @@ def sweep_form(desk: Desk, is_busy: bool) -> None:
         desk.sweep = services.workers().sweep(services.workspace(), desk.key, desk.project, trials)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        st.number_input("Trials", 1, None, USUAL_TRIALS, 10, key="trials", width=130)
+        st.number_input(
+            "Trials", 1, None, USUAL_TRIALS, 10, key="trials", width=130, persist_state="session"
+        )
         st.button(
             "Start",
             type="primary",
             icon=":material/play_arrow:",
-            on_click=desk.attempt,
+            on_click=desk.after_typing,
             args=[start],
             disabled=is_busy or bool(obstacles),
         )

@@ -2,6 +2,7 @@
 
 from functools import partial
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -10,10 +11,12 @@ from components.charts import chart, titled
 from components.desk import Desk, go_to
 from components.fields import field
 from components.text import aside, notice, reporting_faults
+from graphbuilder.project.edits import Edit
+from graphbuilder.results.comparing import restored
 from graphbuilder.results.markup import marked_up, table_html
 from graphbuilder.sweeping import telling
 from graphbuilder.sweeping.charts import importance_bars, progress_chart
-from graphbuilder.sweeping.knobs import with_values
+from graphbuilder.sweeping.knobs import knobs, with_values
 from graphbuilder.sweeping.ledger import USUAL_TRIALS, Ledger
 from graphbuilder.sweeping.sweep import Sweep, trials_table
 
@@ -56,11 +59,10 @@ def ended_sweep(desk: Desk, sweep: Sweep) -> None:
             notice(status.message, "problem")
         else:
             aside(status.message)
-        ended, planned = (len(ledger.ended), ledger.planned) if ledger else (0, USUAL_TRIALS)
-        trials = planned if ended < planned else ended + USUAL_TRIALS
-        go_on = partial(services.workers().sweep_on, sweep, trials)
-        label, icon = f"Go on to {trials:,} trials", ":material/play_arrow:"
-        st.button(label, icon=icon, on_click=desk.attempt, args=[go_on])
+        if trials := ledger.next_plan if ledger else USUAL_TRIALS:
+            go_on = partial(services.workers().sweep_on, sweep, trials)
+            label, icon = f"Go on to {trials:,} trials", ":material/play_arrow:"
+            st.button(label, icon=icon, on_click=desk.attempt, args=[go_on])
         with st.popover("Delete", type="tertiary"):
             delete = partial(services.workspace().delete_run, sweep.folder)
             st.button("Delete this sweep for good", on_click=desk.attempt, args=[delete])
@@ -82,25 +84,44 @@ def _trials(desk: Desk, sweep: Sweep, ledger: Ledger, is_over: bool) -> None:
     with st.container(border=True, gap="xsmall"):
         titled("Trials", telling.ranking(ledger))
         with st.grid(2, min_column_width=340):
-            chart(progress_chart(ledger), "sweep/progress", "Each trial's relative error")
+            if ledger.best:
+                chart(progress_chart(ledger), "sweep/progress", "Each trial's relative error")
             if len(ledger.importance) > 1:
                 chart(importance_bars(ledger), "sweep/importance", "How much each setting mattered")
         table = trials_table(ledger)
         st.dataframe(
-            table if table.message.any() else table.drop(columns="message"), hide_index=True
+            table if table.message.any() else table.drop(columns="message"),
+            hide_index=True,
+            placeholder="",
         )
 
 
 def _best_buttons(desk: Desk, sweep: Sweep, ledger: Ledger, is_over: bool) -> None:
-    best, help = ledger.best, "Gives the canvas these values. Undo takes them back."
-    with st.container(horizontal=True):
-        label, icon = "Put the best on the canvas", ":material/account_tree:"
-        if st.button(label, type="primary", icon=icon, help=help) and best:
-            if desk.apply(partial(with_values, values=best.values)):
+    best = ledger.best
+    assert best
+
+    def put(label: str, edit: Edit, **options: Any) -> None:
+        if st.button(label, icon=":material/account_tree:", help="Undo takes it back.", **options):
+            if desk.apply(edit):
                 desk.news = f"The canvas has the values of trial {best.number}."
                 go_to("build", desk.key)
             st.rerun()
-        is_kept = is_over and best and ledger.kept == best.number
+
+    if has_changed := not sweep.is_of(desk.project):
+        notice(
+            "The canvas has changed since this sweep began, and no trial had that model.", "hint"
+        )
+    with st.container(horizontal=True):
+        values = partial(with_values, values=best.values)
+        if has_changed:
+            put(
+                "Replace the canvas with the best", lambda now: restored(now, values(sweep.project))
+            )
+            if knobs(desk.project).keys() >= best.values.keys():
+                put("Give the canvas only its values", values)
+        else:
+            put("Put the best on the canvas", values, type="primary")
+        is_kept = is_over and ledger.kept == best.number
         if is_kept and st.button("See its results", icon=":material/monitoring:"):
             desk.run = sweep.best_among_runs(services.workspace(), desk.key)
             go_to("results", desk.key)

@@ -100,7 +100,9 @@ def train_button(desk: Desk) -> None:
     # The wish outlasts the click, as the checks may still be under way.
     wish = partial(setattr, desk, "wants_training", True)
     icon = "spinner" if desk.wants_training else ":material/play_arrow:"
-    st.button("Train", type="primary", icon=icon, key="train", on_click=wish)
+    st.button(
+        "Train", type="primary", icon=icon, key="train", on_click=desk.after_typing, args=[wish]
+    )
     if not (desk.wants_training and desk.verdict.current):
         return
     desk.wants_training = False

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -108,8 +109,15 @@ def check(project: AnyProject, data: File | pd.DataFrame | None = None) -> Verdi
     except GraphbuilderError as error:
         return Verdict([Problem(None, str(error))])
     from graphbuilder.network.checks import check_project
+    from graphbuilder.sweeping.ranges import stated_ranges
 
-    return check_project(loaded, frame)
+    verdict = check_project(loaded, frame)
+    try:
+        if not verdict.problems:
+            stated_ranges(loaded)
+    except GraphbuilderError as error:
+        return replace(verdict, problems=[Problem(None, str(error))])
+    return verdict
 
 
 def train(

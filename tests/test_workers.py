@@ -37,7 +37,7 @@ def test_a_trainer_that_dies_fails_its_run_and_is_replaced(workers, tmp_path):
     assert workers.check(project).result().problems == []
 
     again = Run(workers.train(workspace, key, change_training(project, epochs=2)))
-    assert again.status.sentence(project.training) == "Waiting for its turn"
+    assert again.status.sentence(project.training) == "Waiting for an earlier run or sweep to end"
 
     psutil.Process(owner).kill()
     assert status_once(run, lambda status: CRASHED in status.message).state == "failed"

@@ -116,6 +116,7 @@ def _copy(
             id=copies[node.id],
             type=None if shares else owner.type,
             params={} if shares else owner.params,
+            ranges={} if shares else owner.ranges,
             shares=shares,
             pretrained=earlier if project.weights and not shares else None,
             inputs=inputs if any(inputs) else (),

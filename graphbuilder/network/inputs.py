@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from graphbuilder.network.verdict import MendableError
 from graphbuilder.network.words import Tags, Words, word_ids
 from graphbuilder.project.graph import Graph, overlapping, reached
 from graphbuilder.project.schema import Node
+
+_FITS: WeakKeyDictionary[Dataset, dict[object, Features]] = WeakKeyDictionary()
 
 
 def fit_encodings(graph: Graph, dataset: Dataset, faults: Faults) -> dict[str, Encoding]:
@@ -63,12 +66,12 @@ def _fit_alone(graph: Graph, node: Node, columns: list[Column], dataset: Dataset
     return _fit_features(tuple(columns), dataset, bins)
 
 
-# It sorts every column, and an editor or a sweep asks about the same ones again and again.
-@lru_cache(maxsize=8)
 def _fit_features(columns: tuple[Column, ...], dataset: Dataset, bins: int | None) -> Features:
-    if bins is None:
-        return Features.fit(list(columns), dataset.training)
-    return Features.fit_quantiles(list(columns), dataset.training, bins)
+    """It sorts every column, and an editor or a sweep asks about the same ones again and again."""
+    if (key := (columns, bins)) not in (fits := _FITS.setdefault(dataset, {})):
+        fit = Features.fit if bins is None else partial(Features.fit_quantiles, bins=bins)
+        fits[key] = fit(list(columns), dataset.training)
+    return fits[key]
 
 
 def _needs_an_image(graph: Graph, name: str) -> bool:

@@ -8,7 +8,16 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 
 from graphbuilder.errors import GraphbuilderError, listed, suggestion
 
@@ -55,8 +64,19 @@ class Span(Value):
         return self
 
 
+def _a_range(value: Any, validate: Callable[[Any], Any]) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError(
+            'a range must be a list, as in `[16, 32]`, or rise, as in `{"low": 8, "high": 64}`'
+        ) from None
+
+
 Choice = bool | int | float | str
-Range = Span | Annotated[tuple[Choice, ...], Field(min_length=1)]
+Range = Annotated[
+    Span | Annotated[tuple[Choice, ...], Field(min_length=1)], WrapValidator(_a_range)
+]
 """The values that a sweep may give a setting: any between two numbers, or just these."""
 
 

@@ -1,4 +1,4 @@
-"""What a sweep sends to its workers once, so that none of them needs the user's files."""
+"""What a sweep sends to its workers, so that none of them needs the user's files."""
 
 import pickle
 from functools import lru_cache

@@ -10,19 +10,31 @@ from graphbuilder.sweeping.ledger import Ledger
 
 MARKERS = {
     "finished": {"color": MAIN, "size": 8},
-    "pruned": {"color": FAINT, "size": 8, "symbol": "circle-open"},
+    "pruned": {"color": FAINT, "size": 8},
 }
 FAR = 3
-"""A trial so many times further from the best than most are is left off the chart's top."""
+"""A trial so many times further from the best than most are gets a mark at the chart's top."""
 
 
 def progress_chart(ledger: Ledger) -> go.Figure:
     figure = go.Figure()
     errors = {s: {t.number: t.error or 0 for t in ledger.trials if t.state == s} for s in MARKERS}
+    every = [error for some in errors.values() for error in some.values()]
+    least, most = np.quantile(every or [0], (0, 0.9), method="lower")
+    top = least + FAR * (most - least) if most > least else np.inf
     for state, marker in MARKERS.items():
-        x, y = list(errors[state]), list(errors[state].values())
-        hover = "trial %{x}: %{y:.3f}"
-        figure.add_scatter(x=x, y=y, name=state, mode="markers", marker=marker, hovertemplate=hover)
+        own = np.array(list(errors[state].values()))
+        ending = "-open" * (state == "pruned")
+        figure.add_scatter(
+            x=list(errors[state]),
+            y=np.minimum(own, top),
+            customdata=own,
+            name=state,
+            mode="markers",
+            marker=marker
+            | {"symbol": np.where(own > top, f"triangle-up{ending}", f"circle{ending}")},
+            hovertemplate="trial %{x}: %{customdata:.3f}",
+        )
     figure.add_scatter(
         x=list(errors["finished"]),
         y=list(accumulate(errors["finished"].values(), min)),
@@ -31,10 +43,7 @@ def progress_chart(ledger: Ledger) -> go.Figure:
         line={"color": SECOND, "shape": "hv", "width": 2},
         hoverinfo="skip",
     )
-    if every := [error for some in errors.values() for error in some.values()]:
-        least, most = np.quantile(every, (0, 0.9), method="lower")
-        if least < (top := least + FAR * (most - least)) < max(every):
-            figure.update_yaxes(range=[least - (top - least) / 20, top])
+    figure.update_yaxes(rangemode="nonnegative")
     figure.update_xaxes(dtick=1 if len(ledger.trials) <= 12 else None)
     return dressed(figure, x="trial", y="relative error")
 

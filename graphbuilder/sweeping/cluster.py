@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -71,7 +72,12 @@ def _connect(ray: Any, address: str) -> None:
                 raise ValueError("It names no port")
             # Ray would keep trying for minutes.
             socket.create_connection((parts.hostname, parts.port), ANSWER_SECONDS).close()
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        join = partial(ray.init, address, logging_level=logging.ERROR, log_to_driver=False)
+        try:
+            join()
+        except ConnectionAbortedError:
+            # The process that the head starts for a client sometimes dies at once (ray #63202).
+            join()
     except (OSError, ValueError, RuntimeError) as error:
         reason = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(".")
         raise GraphbuilderError(

@@ -1,21 +1,22 @@
 """The settings that a sweep can turn. It needs no Keras."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from pydantic import JsonValue, ValidationError
 
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.network.aiming import change_loss
 from graphbuilder.network.encoding_names import BINS, MIN_COUNT
 from graphbuilder.network.layers import INPUT, LAYERS
 from graphbuilder.network.losses import LOSSES, known_loss
-from graphbuilder.network.optimizers import OPTIMIZERS
+from graphbuilder.network.optimizers import OPTIMIZERS, known_optimizer
 from graphbuilder.network.setting import LISTS, Setting
 from graphbuilder.project import edits
 from graphbuilder.project.files import explained
 from graphbuilder.project.graph import Graph
-from graphbuilder.project.schema import Choice, Head, Node, Project, Range, Schedule
+from graphbuilder.project.schema import Choice, Head, Node, Project, Range, Schedule, Training
 
 Part = Literal["training", "layer", "input", "head"]
 NONE = "none"
@@ -36,6 +37,10 @@ INPUTS = {
     Setting("min_count", "count", "", MIN_COUNT): ("ids", "text", "tags"),
 }
 """With the encodings that read each."""
+DECIDING = {"momentum": "optimizer", "label_smoothing": "loss"}
+"""Settings that only some choices of another one take."""
+KERAS_STRENGTH = 0.01
+"""Of a penalty that is only named."""
 
 
 @dataclass(frozen=True)
@@ -56,34 +61,41 @@ class Knob:
 
     @property
     def value(self) -> JsonValue:
-        """As it is drawn. That of a penalty is its strength."""
-        if isinstance(self.stated, dict):
-            return next(iter(self.stated.values()), None)
+        """As it is drawn. That of a penalty is its greatest strength."""
+        if self.setting.form == "penalty" and self.stated:
+            return max(self._strengths.values(), default=None)
         return self.setting.default if self.stated is None else self.stated
+
+    @property
+    def _strengths(self) -> dict[str, float]:
+        if not isinstance(self.stated, dict):
+            return {str(self.stated or "l2"): KERAS_STRENGTH}
+        return {kind: v for kind, v in self.stated.items() if isinstance(v, int | float)}
 
     def turned(self, project: Project, choice: Choice) -> Project:
         value: JsonValue = choice
-        if self.setting.form == "penalty":
-            kinds = self.stated if isinstance(self.stated, dict) else [str(self.stated or "l2")]
-            value = dict.fromkeys(kinds, choice)
+        if self.setting.form == "penalty" and isinstance(choice, int | float):
+            most = max(self._strengths.values(), default=0)
+            shares = {kind: own / most if most else 1 for kind, own in self._strengths.items()}
+            value = {kind: float(f"{share * choice:.10g}") for kind, share in shares.items()}
         if refusal := self.setting.refusal(value):
             raise GraphbuilderError(f"`{self.key}` cannot be `{choice}`. {refusal}")
         if self.part == "layer":
             return edits.set_param(project, self.node, self.setting.name, value)
+        if self.setting.name == "loss":
+            return change_loss(project, self.node, str(value))
+        if self.setting.name == "optimizer" and not _takes("momentum", choice):
+            project = edits.change_training(project, momentum=None)
         try:
-            return self._changed(project, **{self.setting.name: None if value == NONE else value})
+            change = {self.setting.name: None if value == NONE else value}
+            return _changed(project, self.part, self.node, **change)
         except ValidationError as error:
             raise GraphbuilderError(explained(error)) from None
 
-    def ranged(self, project: Project, new: Range | None) -> Project:
-        ranges = {**_holder(project, self.part, self.node).ranges, self.setting.name: new}
-        return self._changed(project, ranges={n: r for n, r in ranges.items() if r is not None})
 
-    def _changed(self, project: Project, **changes: Any) -> Project:
-        if self.part == "training":
-            return edits.change_training(project, **changes)
-        change = edits.change_head if self.part == "head" else edits.change_node
-        return change(project, self.node, **changes)
+def ranged(project: Project, part: Part, node: str, name: str, new: Range | None) -> Project:
+    ranges = {**_holder(project, part, node).ranges, name: new}
+    return _changed(project, part, node, ranges={n: r for n, r in ranges.items() if r is not None})
 
 
 def key_of(part: Part, node: str, name: str) -> str:
@@ -94,7 +106,10 @@ def knobs(project: Project, node: str | None = None) -> dict[str, Knob]:
     """Those of the model, or of one node's layer and head. An empty name stands for training."""
     graph, found = Graph(project), []
     if not node:
-        found += _knobs("training", "", TRAINING, dict(project.training), project.training.ranges)
+        training = project.training
+        found += _knobs(
+            "training", "", _usable(TRAINING, training), dict(training), training.ranges
+        )
     for name in sorted(graph.live) if node is None else filter(None, [node]):
         owner = graph.owner(name)
         if owner.type == INPUT.name:
@@ -102,17 +117,47 @@ def knobs(project: Project, node: str | None = None) -> dict[str, Knob]:
         else:
             found += _knobs("layer", owner.id, _of_layer(owner), owner.params, owner.ranges)
         if head := project.head(name):
-            found += _knobs("head", name, _of_head(head), dict(head), head.ranges)
+            found += _knobs("head", name, _usable(_of_head(head), head), dict(head), head.ranges)
     return {knob.key: knob for knob in found}
 
 
 def with_values(project: Project, values: Mapping[str, Choice]) -> Project:
+    """A value that the others leave no use for is passed over, as momentum is with adam."""
     known = knobs(project)
-    for key, value in values.items():
-        if key not in known:
-            raise GraphbuilderError(f"The model no longer has `{key}`.")
-        project = known[key].turned(project, value)
+    if gone := [key for key in values if key not in known]:
+        raise GraphbuilderError(f"The model no longer has `{gone[0]}`.")
+    for knob in sorted(map(known.__getitem__, values), key=lambda k: k.setting.name in DECIDING):
+        name, holder = knob.setting.name, _holder(project, knob.part, knob.node)
+        if (
+            knob.part == "layer"
+            or name not in DECIDING
+            or _takes(name, getattr(holder, DECIDING[name]))
+        ):
+            project = knob.turned(project, values[knob.key])
     return project
+
+
+def _takes(name: str, choice: Choice) -> bool:
+    if name == "momentum":
+        return bool((optimizer := known_optimizer(str(choice))) and optimizer.has_momentum)
+    return bool((loss := known_loss(str(choice))) and loss.smooths)
+
+
+def _usable(settings: Iterable[Setting], holder: Training | Head) -> Iterator[Setting]:
+    """Without those that no trial could take."""
+    for setting in settings:
+        if deciding := DECIDING.get(setting.name):
+            given = holder.ranges.get(deciding)
+            choices = given if isinstance(given, tuple) else [getattr(holder, deciding)]
+            if not any(_takes(setting.name, choice) for choice in choices):
+                continue
+        yield setting
+
+
+def _changed(project: Project, part: Part, node: str, **changes: Any) -> Project:
+    if part == "training":
+        return edits.change_training(project, **changes)
+    return (edits.change_head if part == "head" else edits.change_node)(project, node, **changes)
 
 
 def _holder(project: Project, part: Part, node: str) -> Any:
@@ -122,7 +167,11 @@ def _holder(project: Project, part: Part, node: str) -> Any:
 
 
 def _knobs(
-    part: Part, node: str, settings: Any, values: Mapping[str, Any], ranges: Mapping[str, Range]
+    part: Part,
+    node: str,
+    settings: Iterable[Setting],
+    values: Mapping[str, Any],
+    ranges: Mapping[str, Range],
 ) -> list[Knob]:
     return [Knob(part, node, s, values.get(s.name), ranges.get(s.name)) for s in settings]
 
@@ -147,8 +196,7 @@ def _of_head(head: Head) -> Iterator[Setting]:
         return
     alike = (name for name, other in LOSSES.items() if other.task == loss.task)
     yield Setting("loss", "choice", "", choices=tuple(alike))
-    if loss.smooths:
-        yield Setting("label_smoothing", "number", "", below=1)
+    yield Setting("label_smoothing", "number", "", below=1)
     if loss.task == "two classes":
         yield Setting("threshold", "number", "", below=1)
     if loss.classes and not isinstance(head.class_weight, dict):

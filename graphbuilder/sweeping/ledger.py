@@ -5,6 +5,8 @@ from typing import Literal
 from graphbuilder.project.schema import Choice, Project, Range, Value
 
 USUAL_TRIALS = 30
+FEWEST_COMPARED = 10
+"""With fewer trials, nothing is said of which settings mattered."""
 Values = dict[str, Choice]
 """By a knob's key."""
 
@@ -38,8 +40,8 @@ class Trial(Value):
 
 
 class Ledger(Value):
-    rows: str
-    """A fingerprint of the table, its split and any starting weights."""
+    fingerprint: str
+    """Of the table, its split and any starting weights."""
     ranges: dict[str, Range]
     measures: tuple[Measure, ...]
     drawn: Values | None
@@ -49,6 +51,16 @@ class Ledger(Value):
     importance: dict[str, float] = {}
     kept: int | None = None
     """The trial that the folder `best` holds."""
+    is_exhausted: bool = False
+    """The ranges hold no values that have not been tried."""
+
+    @property
+    def next_plan(self) -> int | None:
+        """How many trials it would have in all if it went on. None if that is of no use."""
+        ended = len(self.ended)
+        if self.is_exhausted and ended == len(self.trials):
+            return None
+        return self.planned if ended < self.planned else ended + min(ended, USUAL_TRIALS)
 
     @property
     def ended(self) -> list[Trial]:

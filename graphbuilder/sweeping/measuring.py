@@ -41,9 +41,13 @@ def measured(project: Project, measures: Iterable[Measure]) -> Project:
 
 def relative_error(measures: Iterable[Measure], scores: Mapping[str, float]) -> float:
     """0 is perfect, and 1 is the baseline. Every head counts alike."""
-    heads: dict[str, list[float]] = {}
+    heads: dict[str, dict[str, float]] = {}
     for measure in measures:
         score = scores[measure.column]
         error = 1 - score if find_metric(measure.metric).higher_is_better else score
-        heads.setdefault(measure.head, []).append(error / measure.baseline)
-    return mean(map(mean, heads.values()))
+        heads.setdefault(measure.head, {})[measure.metric] = error / measure.baseline
+    for errors in heads.values():
+        if "auc" in errors:
+            # Finding a rare class can cost many times the baseline's mistakes.
+            errors["accuracy"] = min(errors["accuracy"], 1)
+    return mean(mean(errors.values()) for errors in heads.values())

@@ -4,13 +4,16 @@ import re
 
 from pydantic import ValidationError
 
-from graphbuilder.errors import GraphbuilderError, suggestion
+from graphbuilder.errors import GraphbuilderError, nearest
 from graphbuilder.project.graph import Graph
 from graphbuilder.project.schema import Choice, Project, Range, Span
-from graphbuilder.sweeping.knobs import Knob, Part, key_of, knobs
+from graphbuilder.sweeping.knobs import Knob, Part, key_of, knobs, ranged
 
 WHOLE_FORMS = ("count", "integer", "window", "integers")
-HOW = "Type `8 to 128` for any value between, or `16, 32, 64` for just those."
+DOUBTFUL_COMMA = r",0\d|\d,\d.*[;\s]|[;\s].*\d,\d"
+"""As in `1,024` and `0,5; 1,5`, but not in `16,32,64`."""
+USUAL_LOSSES = ("squared_error", "absolute_error", "huber", "log_cosh", "crossentropy")
+"""The endings of those that suit any target of their task."""
 USUAL: dict[str, Range] = {
     "activation": ("relu", "gelu", "silu", "tanh"),
     "optimizer": ("adam", "adamw", "rmsprop", "nadam"),
@@ -49,8 +52,20 @@ def written(values: Range | Choice) -> str:
     return f"{values:.10g}" if isinstance(values, float) else str(values).lower()
 
 
+def how_to_type(knob: Knob) -> str:
+    usual = _usual_range(knob)
+    low, *_, high = (usual.low, usual.high) if isinstance(usual, Span) else usual
+    span, pair = f"{written(low)} to {written(high)}", written((low, high))
+    return f"Type `{span}` for any value between, or `{pair}` for just those."
+
+
 def typed(knob: Knob, text: str) -> Range | None:
     """A range of numbers, as someone wrote it. Nothing is None."""
+    if re.search(DOUBTFUL_COMMA, text.strip()):
+        raise GraphbuilderError(
+            f"In `{text}`, a comma might be part of a number. Write `0.5` and `1024`, and a space "
+            "after each comma between values."
+        )
     ends = re.split(r"to|\.\.+|–|(?<=\d)\s*-(?=\s*\.?\d)", text, flags=re.IGNORECASE)
     parts = ends if len(ends) > 1 else re.findall(r"[^\s,;]+", text)
     try:
@@ -60,13 +75,15 @@ def typed(knob: Knob, text: str) -> Range | None:
         low, high = sorted(numbers)
         return Span(low=low, high=high)
     except (ValueError, ValidationError):
-        raise GraphbuilderError(f"`{text}` is no range for `{knob.key}`. {HOW}") from None
+        raise GraphbuilderError(
+            f"`{text}` is no range for `{knob.key}`. {how_to_type(knob)}"
+        ) from None
 
 
 def with_range(project: Project, knob: Knob, values: Range | None) -> Project:
     if values is not None:
         checked(project, knob, values)
-    return knob.ranged(project, values)
+    return ranged(project, knob.part, knob.node, knob.setting.name, values)
 
 
 def without_ranges(project: Project) -> Project:
@@ -87,22 +104,35 @@ def checked(project: Project, knob: Knob, values: Range) -> Range:
 
 
 def stated_ranges(project: Project) -> dict[str, Range]:
-    """Those that the project gives. A node that reaches no head has no say."""
-    graph, known = Graph(project), knobs(project)
-    owners = {graph.owner(name).id for name in graph.live}
-    holders: list[tuple[Part, str, dict[str, Range]]] = [("training", "", project.training.ranges)]
-    holders += [("layer", name, graph.nodes[name].ranges) for name in sorted(owners)]
-    holders += [("head", head.node, head.ranges) for head in project.heads]
-    stated = {}
-    for part, node, ranges in holders:
-        for name, values in ranges.items():
-            if (key := key_of(part, node, name)) not in known:
-                own = (knob.key for knob in known.values() if knob.node == node)
-                raise GraphbuilderError(
-                    f"`{key}` has a range, but a sweep cannot change it. {suggestion(key, own)}"
-                )
-            stated[key] = checked(project, known[key], values)
-    return stated
+    """Those that the project gives."""
+    known = knobs(project)
+    for key, (_, node, _) in _given(project).items():
+        if key not in known:
+            near = nearest(key, [knob.key for knob in known.values() if knob.node == node])
+            raise GraphbuilderError(
+                f"`{key}` has a range, but is no setting that a sweep can change in this model. "
+                + (f"Did you mean `{near}`?" if near else "Remove its range.")
+            )
+    return {key: checked(project, known[key], known[key].range or ()) for key in _given(project)}
+
+
+def without_strays(project: Project) -> Project:
+    """Without the ranges of settings that are not there, such as those that an edit took away."""
+    known = knobs(project)
+    for key, place in _given(project).items():
+        if key not in known:
+            project = ranged(project, *place, None)
+    return project
+
+
+def _given(project: Project) -> dict[str, tuple[Part, str, str]]:
+    """Where the project has a range. A node that reaches no head has no say."""
+    graph = Graph(project)
+    nodes = sorted({graph.owner(name).id for name in graph.live} | set(graph.live))
+    places: list[tuple[Part, str, str]] = [("training", "", n) for n in project.training.ranges]
+    places += [("layer", node, name) for node in nodes for name in graph.nodes[node].ranges]
+    places += [("head", head.node, name) for head in project.heads for name in head.ranges]
+    return {key_of(*place): place for place in places}
 
 
 def usual_range(knob: Knob) -> Range:
@@ -117,6 +147,8 @@ def usual_range(knob: Knob) -> Range:
 
 def _usual_range(knob: Knob) -> Range:
     setting, value = knob.setting, knob.value
+    if setting.name == "loss":
+        return tuple(name for name in setting.choices if name.endswith(USUAL_LOSSES))
     if usual := USUAL.get(setting.name) or choices_of(knob):
         return usual
     if setting.form == "penalty":

@@ -13,12 +13,11 @@ from optuna.trial import TrialState
 
 from graphbuilder.project.schema import Choice, Project, Range, Span
 from graphbuilder.sweeping.knobs import knobs
-from graphbuilder.sweeping.ledger import Ledger, Trial, Values
+from graphbuilder.sweeping.ledger import FEWEST_COMPARED, Ledger, Trial, Values
 from graphbuilder.sweeping.ranges import is_whole
 
 STATES = {"finished": TrialState.COMPLETE, "pruned": TrialState.PRUNED}
 RANDOM_TRIALS, UNPRUNED_TRIALS, UNPRUNED_TENTHS = 8, 4, 2
-FEWEST_COMPARED = 10
 DRAWS = 200
 LOG_RATIO = 8
 """A span whose ends are so many times apart is searched by ratios, and not by differences."""
@@ -68,11 +67,13 @@ def pruning(ledger: Ledger) -> Callable[[Sequence[float]], bool]:
 def importance(ledger: Ledger, space: Space) -> dict[str, float]:
     """Shares that add up to 1. A pruned trial counts with the error at which it was cut."""
     errors = [(trial, trial.error) for trial in ledger.trials if trial.error is not None]
-    if len(errors) < FEWEST_COMPARED or len({error for _, error in errors}) < 2:
+    if len(errors) < FEWEST_COMPARED:
         return {}
     # How far one wild trial is behind the baseline must not decide it.
     worst = max(1, median(error for _, error in errors))
-    scored = (trial.changed(state="finished", error=min(error, worst)) for trial, error in errors)
+    scored = [trial.changed(state="finished", error=min(error, worst)) for trial, error in errors]
+    if len({trial.error for trial in scored}) < 2:
+        return {}
     # On a few dozen trials, Optuna's default overrates numbers beside choices.
     forest = optuna.importance.MeanDecreaseImpurityImportanceEvaluator(n_trees=32, seed=0)
     return optuna.importance.get_param_importances(_study(scored, space), evaluator=forest)

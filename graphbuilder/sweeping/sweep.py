@@ -7,10 +7,13 @@ import pandas as pd
 
 from graphbuilder.data.export import write_csv
 from graphbuilder.errors import GraphbuilderError
+from graphbuilder.project.edits import unplaced
 from graphbuilder.project.files import write_text, writing
 from graphbuilder.project.schema import Project
 from graphbuilder.project.workspace import Workspace
+from graphbuilder.sweeping.knobs import with_values
 from graphbuilder.sweeping.ledger import Ledger
+from graphbuilder.sweeping.ranges import without_ranges
 from graphbuilder.training.folder import Folder
 from graphbuilder.training.run import Run
 from graphbuilder.training.status import Status
@@ -63,6 +66,15 @@ class Sweep(Folder):
         """As in `trials.csv`: those that have ended, the best first."""
         return trials_table(ledger) if (ledger := self.ledger) else pd.DataFrame()
 
+    def is_of(self, project: Project) -> bool:
+        """Whether the best values would make of this drawing the very model that won."""
+        values = ledger.best.values if (ledger := self.ledger) and ledger.best else {}
+        try:
+            own, other = (with_values(drawn, values) for drawn in (self.project, project))
+        except GraphbuilderError:
+            return False
+        return essence(without_ranges(own)) == essence(without_ranges(other))
+
     def best_among_runs(self, workspace: Workspace, key: str) -> Path:
         """A copy of its best run among the project's own, made when it is first asked for."""
         if not (ledger := self.ledger) or ledger.kept is None:
@@ -73,6 +85,11 @@ class Sweep(Folder):
             (copy := Run(workspace.copy_run(key, self.best.folder))).rename(name)
             workspace.keep_once(copy.table_file)
         return copy.folder
+
+
+def essence(project: Project) -> Project:
+    """Its files may have moved, and are known by their content."""
+    return unplaced(project).changed(name="", description="").relocated(lambda _: "")
 
 
 def trials_table(ledger: Ledger) -> pd.DataFrame:

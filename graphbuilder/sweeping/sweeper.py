@@ -43,7 +43,6 @@ class Sweeper:
         self._waiting = cut[: self.ledger.planned - len(ledger.ended)]
         """Those that were cut off, and are to be run again."""
         self._losses: Counter[int] = Counter()
-        self._is_exhausted = False
 
     def search(self, place: Machine | Cluster) -> None:
         """However this ends, the sweep's status says so."""
@@ -59,7 +58,7 @@ class Sweeper:
             if best.number != self.ledger.kept or not self.sweep.best.folder.exists():
                 self._keep(best)
             told = f"Stopped after {ended}." if stopped else f"Ran {ended}."
-            told += " The ranges hold no other values." * self._is_exhausted
+            told += " The ranges hold no other values." * self.ledger.is_exhausted
             ending = "stopped" if stopped else None
             self._announce(Status(state="finished", done=1).changed(message=told, ending=ending))
 
@@ -82,11 +81,11 @@ class Sweeper:
     def _next_trial(self) -> Trial | None:
         if self._waiting:
             return self._waiting.pop(0)
-        if (count := len(self.ledger.trials)) >= self.ledger.planned or self._is_exhausted:
+        if (count := len(self.ledger.trials)) >= self.ledger.planned or self.ledger.is_exhausted:
             return None
         seed, drawn = self.plan.project.training.seed, None if count else self.ledger.drawn
         if (values := drawn or searching.suggestion(self.ledger, self._space, seed)) is None:
-            self._is_exhausted = True
+            self._record(self.ledger.changed(is_exhausted=True))
             return None
         self._record(self.ledger.with_trial(trial := Trial(number=count + 1, values=values)))
         return trial

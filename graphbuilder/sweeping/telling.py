@@ -7,7 +7,7 @@ from graphbuilder.errors import counted
 from graphbuilder.network.losses import find_metric
 from graphbuilder.project.schema import Choice, Project
 from graphbuilder.sweeping.knobs import knobs
-from graphbuilder.sweeping.ledger import Ledger
+from graphbuilder.sweeping.ledger import FEWEST_COMPARED, Ledger
 from graphbuilder.sweeping.ranges import written
 
 SETTINGS = ["setting", "range", "as drawn", "best", "mattered"]
@@ -23,6 +23,8 @@ def standing(ledger: Ledger) -> Iterator[str]:
         elif first and first.state == "finished":
             told += f" The model as drawn has {first.error:.3f}."
         yield told
+    if best and len(ledger.ranges) > 1 and len(ledger.ended) < FEWEST_COMPARED:
+        yield f"Which settings mattered shows from {FEWEST_COMPARED} trials on."
     if pruned := sum(trial.state == "pruned" for trial in ledger.trials):
         yield f"Pruning cut {counted(pruned, 'trial')} short, for being behind most others."
     if failures := Counter(t.message for t in ledger.trials if t.state == "failed"):

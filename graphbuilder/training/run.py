@@ -38,9 +38,10 @@ class Run(Folder):
         except PermissionError as error:
             raise GraphbuilderError(f"Cannot read `{self.folder}`: {error.strerror}.") from None
         except OSError:
-            raise GraphbuilderError(
-                f"`{self.folder}` is not a run folder, such as `train` writes."
-            ) from None
+            told = f"`{self.folder}` is not a run folder, such as `train` writes."
+            if (best := Run(self.folder / "best")).status_file.exists():
+                told += f" Did you mean `{best.folder}`?"
+            raise GraphbuilderError(told) from None
         # A run of a newer format says so in its project.
         load_project(self.folder / "project.json")
 

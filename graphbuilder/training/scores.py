@@ -14,6 +14,18 @@ from graphbuilder.training.examples import Slice
 
 Scores = dict[str, dict[str, float]]
 """By head, then by `loss` or the metric's name."""
+LOG_ODDS, THRESHOLDS = 16, 4097
+
+
+class FineAUC(keras.metrics.AUC):
+    """With thresholds even in log odds. Keras's first is 0.005, which a rare class never passes."""
+
+    def __init__(self, dtype: str | None) -> None:
+        super().__init__(THRESHOLDS, dtype=dtype)
+
+    def update_state(self, truth: Tensor, chances: Tensor) -> None:
+        odds = tf.math.log(chances) - tf.math.log1p(-chances)
+        super().update_state(truth, tf.clip_by_value(odds / LOG_ODDS / 2 + 0.5, 0, 1))
 
 
 class Scorer:
@@ -27,7 +39,7 @@ class Scorer:
                 found = find_metric(metric)
                 # The threshold metrics keep float32 constants, and count whole rows anyway.
                 dtype = "float64" if found.view in ("values", "choices") else None
-                make = getattr(keras.metrics, found.keras_class)
+                make = FineAUC if found.name == "auc" else getattr(keras.metrics, found.keras_class)
                 self.tallies[name][metric] = make(dtype=dtype, **dict(found.options))
 
     def add_outputs(self, rows: Slice, outputs: dict[str, Tensor]) -> None:

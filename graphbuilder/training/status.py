@@ -7,7 +7,7 @@ from graphbuilder.project.schema import Training, Value
 State = Literal["queued", "preparing", "training", "saving", "finished", "failed"]
 Ending = Literal["epochs", "patience", "stopped", "diverged"]
 DOINGS = {
-    "queued": "Waiting for its turn",
+    "queued": "Waiting for an earlier run or sweep to end",
     "preparing": "Encoding the rows and compiling",
     "saving": "Scoring the test rows and saving the model",
     "finished": "Finished",

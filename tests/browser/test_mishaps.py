@@ -79,7 +79,7 @@ def test_a_second_train_waits_its_turn_visibly(visitor):
         project = visitor.workspace.with_file(preset.project, preset.file, preset.data())
         visitor.open(change_training(project, epochs=2))
         visitor.button("Train").click()
-        expect(visitor.page.get_by_text("Waiting for its turn")).to_be_visible()
+        expect(visitor.page.get_by_text("Waiting for an earlier run")).to_be_visible()
     finally:
         first.stop()
     expect(visitor.button("model.keras")).to_be_visible()

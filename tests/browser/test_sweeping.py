@@ -21,14 +21,16 @@ def test_ranges_are_given_swept_stopped_and_the_best_put_on_the_canvas(visitor):
 
     visitor.go("Sweep")
     visitor.choose("Give a range to", "learning_rate")
-    visitor.type("`learning_rate`", "0.01 to 0.03")
     visitor.type("Trials", 500)
+    # Start takes what was typed just before it, with no Enter.
+    visitor.field("`learning_rate`").fill("0.01 to 0.03")
     visitor.button("Start").click()
     expect(page.get_by_text("is the best, with a relative error")).to_be_visible()
     visitor.button("Stop").click()
     expect(visitor.button("Go on to 500 trials")).to_be_visible()
     sweep = Sweep(visitor.workspace.runs(visitor.key, "sweeps")[0])
     best = sweep.ledger.best
+    assert sweep.ledger.ranges["learning_rate"] == Span(low=0.01, high=0.03)
 
     visitor.press("See its results")
     expect(visitor.button("model.keras")).to_be_visible()
@@ -36,3 +38,11 @@ def test_ranges_are_given_swept_stopped_and_the_best_put_on_the_canvas(visitor):
     visitor.press("Put the best on the canvas")
     expect(visitor.node(hidden)).to_contain_text(f"units {best.values[f'{hidden}.units']}")
     assert visitor.project.training.learning_rate == best.values["learning_rate"]
+
+    visitor.select(hidden)
+    visitor.keys("Delete")
+    visitor.expect_saved(lambda p: hidden in {node.id for node in p.nodes}, False)
+    visitor.go("Sweep")
+    expect(page.get_by_text("The canvas has changed since this sweep")).to_be_visible()
+    visitor.press("Replace the canvas with the best")
+    expect(visitor.node(hidden)).to_contain_text(f"units {best.values[f'{hidden}.units']}")

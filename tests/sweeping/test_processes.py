@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -16,6 +17,7 @@ import graphbuilder
 from graphbuilder import GraphbuilderError
 from graphbuilder.project.edits import change_training
 from graphbuilder.project.files import save_project
+from graphbuilder.sweeping import cluster
 from graphbuilder.sweeping.sweep import Sweep
 from tests.browser.driver import free_port
 
@@ -83,7 +85,7 @@ def test_it_outlives_a_worker_and_goes_on_after_it_is_killed_itself(start, rows,
 
 
 @contextmanager
-def ray_cluster():
+def ray_cluster(scheme):
     """On the loopback address alone. Its folder is short, as sockets' paths have a limit."""
     with TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as home:
         # Without this file, Ray asks which cloud it is in, even with its statistics off.
@@ -91,8 +93,12 @@ def ray_cluster():
         variables = os.environ | {"HOME": home, "RAY_TMPDIR": home, "RAY_USAGE_STATS_ENABLED": "0"}
         variables |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
         variables["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+        # With it, the head's process for a client sometimes dies as it is forked.
+        variables["GRPC_ENABLE_FORK_SUPPORT"] = "0"
         command = [Path(sys.executable).with_name("ray"), "start", "--head", "--block"]
-        command += [f"--port={(port := free_port())}", "--node-ip-address=127.0.0.1"]
+        ports = {"": free_port(), "ray://": free_port()}
+        command += [f"--port={ports['']}", f"--ray-client-server-port={ports['ray://']}"]
+        command += ["--node-ip-address=127.0.0.1"]
         command += ["--num-cpus=2", "--num-gpus=0", "--object-store-memory=100000000"]
         command += ["--disable-usage-stats", "--include-dashboard=false"]
         with Path(home, "log").open("w") as log:
@@ -101,7 +107,7 @@ def ray_cluster():
         try:
             until(lambda: "started" in Path(home, "log").read_text() or head.poll() is not None)
             assert head.poll() is None, Path(home, "log").read_text()
-            yield head, f"127.0.0.1:{port}", variables
+            yield head, f"{scheme}127.0.0.1:{ports[scheme]}", variables
         finally:
             for process in [*head.children(recursive=True), head] if head.poll() is None else ():
                 with suppress(psutil.NoSuchProcess):
@@ -120,8 +126,9 @@ def killed_in_a_trial(head):
     return False
 
 
-def test_on_ray_a_lost_worker_s_trial_is_run_again(start, rows, tmp_path):
-    with ray_cluster() as (head, address, variables):
+@pytest.mark.parametrize("scheme", ["", "ray://"])
+def test_on_ray_a_lost_worker_s_trial_is_run_again(scheme, start, rows, tmp_path):
+    with ray_cluster(scheme) as (head, address, variables):
         sweep, command = Sweep(tmp_path / "sweep"), start("--ray", address, env=variables)
         until(lambda: sweep.ledger)
         # The workers have nothing but what is sent to them.
@@ -140,3 +147,9 @@ def test_an_address_with_no_cluster_is_refused_and_leaves_no_folder(address, dra
     with pytest.raises(GraphbuilderError, match="Cannot reach a Ray cluster"):
         graphbuilder.sweep(drawn, out=tmp_path / "sweep", ray=address.format(free_port()))
     assert not (tmp_path / "sweep").exists()
+
+
+def test_a_connection_that_the_head_drops_is_made_again():
+    ray = Mock(init=Mock(side_effect=[ConnectionAbortedError, None]))
+    cluster._connect(ray, "auto")
+    assert ray.init.call_count == 2

@@ -7,11 +7,13 @@ from sklearn.metrics import roc_auc_score
 
 import graphbuilder
 from graphbuilder import GraphbuilderError
-from graphbuilder.project.edits import add_node, change_node, change_training, set_head
+from graphbuilder.network.planning import make_plan
+from graphbuilder.project.edits import add_node, change_node, change_training, rename_node, set_head
 from graphbuilder.project.schema import Span, Stored
 from graphbuilder.sweeping import searching, trying
+from graphbuilder.sweeping.defaults import sensible_ranges
 from graphbuilder.sweeping.ledger import Ledger, Trial
-from tests.network.graphs import dense, head, project, shaped
+from tests.network.graphs import dense, head, project, reads, shaped
 from tests.properties.strategies import weights
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
@@ -25,6 +27,11 @@ def test_the_best_trial_is_a_run_like_any_other(drawn, rows, train, tmp_path):
     trials = pd.read_csv(tmp_path / "sweep/trials.csv")
     assert trials.learning_rate.tolist() == [0.03, 1e-3, 1e-4]
     assert trials.trial.iloc[-1] == 1
+    assert sweep.ledger.next_plan is None
+    assert sweep.is_of(change_training(drawn, learning_rate=0.5, ranges={}))
+    assert not sweep.is_of(change_training(drawn, epochs=3))
+    with pytest.raises(GraphbuilderError, match=r"Did you mean `.*best`"):
+        graphbuilder.predict(sweep.folder, rows)
 
     validation = rows[140:170]
     mae = (graphbuilder.predict(sweep.best, validation).predicted_y - validation.y).abs().mean()
@@ -54,8 +61,22 @@ def test_a_loss_weight_cannot_win_by_shrinking_the_loss(drawn, rows, tmp_path):
     assert best.val_up_auc == pytest.approx(roc_auc_score(given.up, given.probability_up), abs=0.01)
 
 
+def test_a_rare_class_is_ranked_by_its_true_auc(tmp_path):
+    random = np.random.default_rng(1)
+    rows = pd.DataFrame({"when": range(40_000), "a": random.normal(size=40_000)})
+    rows["y"] = random.random(len(rows)) < 1 / (1 + np.exp(7 - 0.7 * rows.a))
+    ranges = {"class_weight": ("none", "balanced")}
+    parts = reads("x", "a"), dense("y", "x", 1, "sigmoid"), head("y", "y", "bce", ranges=ranges)
+    drawn = project(*parts, data={"split": {"time": "when"}}, epochs=8, learning_rate=0.01)
+    sweep = graphbuilder.sweep(drawn, rows, out=tmp_path / "sweep")
+    given = graphbuilder.predict(sweep.best, rows[28_000:34_000])
+    true = roc_auc_score(given.y, given.probability_y)
+    # With one input, every model puts the rows in the same order.
+    assert sweep.trials.val_y_auc.tolist() == pytest.approx([true] * 2, abs=0.002)
+    assert sweep.trials.relative_error.tolist() == pytest.approx([1.5 - true] * 2, abs=0.002)
+
+
 def test_a_failed_trial_does_not_end_it(drawn, tmp_path, monkeypatch):
-    make_plan = trying.make_plan
     monkeypatch.setattr(
         trying,
         "make_plan",
@@ -116,10 +137,15 @@ def test_trials_start_from_the_project_s_weights(drawn, train, tmp_path):
     sweep = graphbuilder.sweep(drawn, out=tmp_path / "sweep", trials=1)
     assert sweep.trials.relative_error[0] < 0.3
     assert "body.units" not in sweep.trials
+    # A new layer's width would cost the one after it its weights.
+    renamed = rename_node(drawn, "body", "fresh")
+    plan = make_plan(change_node(renamed, "fresh", pretrained=None))
+    assert plan.kept == ["y"]
+    assert "fresh.units" not in sensible_ranges(plan)
 
 
 def ledger_of(trials, **ranges):
-    return Ledger(rows="", ranges=ranges, measures=(), drawn=None, trials=trials)
+    return Ledger(fingerprint="", ranges=ranges, measures=(), drawn=None, trials=trials)
 
 
 def test_a_trial_that_is_behind_is_pruned_early(drawn, tmp_path):
@@ -150,3 +176,13 @@ def test_the_search_closes_in_on_what_matters(drawn):
     # At random, the median would be 1.5.
     assert np.median([trial.error for trial in ledger.trials[20:]]) < 1
     assert searching.importance(ledger, space)["learning_rate"] > 0.6
+
+
+def test_nothing_mattered_where_no_trial_beat_the_baseline(drawn):
+    ranges = {"learning_rate": Span(low=1e-6, high=1), "body.units": Span(low=1, high=500)}
+    trials = [
+        Trial(number=n, values={"learning_rate": n / 20, "body.units": n}, error=1 + 2 * (n == 5))
+        for n in range(1, 13)
+    ]
+    ledger = ledger_of([trial.changed(state="finished") for trial in trials], **ranges)
+    assert searching.importance(ledger, searching.space_of(drawn, ranges)) == {}

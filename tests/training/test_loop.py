@@ -221,3 +221,10 @@ def test_convolutions_reach_the_weights_of_fit(xla):
         list(loop.train(1))
     for own, other in zip(ours.get_weights(), theirs.get_weights(), strict=True):
         assert_allclose(own, other, atol=2e-6)
+
+
+def test_adam_is_one_kernel_for_each_weight():
+    """Fusing replaces a private method of Keras, and would end silently if that were renamed."""
+    network, loop = started(planned(games(gaps=False)), xla=False)
+    kernels = [operation.type for operation in loop._step.graph.get_operations()]
+    assert kernels.count("ResourceApplyAdam") == len(network.trainable_variables)

@@ -1,11 +1,15 @@
 """A second run does no work on the data that the first has done, and is no different for that."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from graphbuilder.data import dataset
 from graphbuilder.network import survey
+from graphbuilder.network.planning import make_plan
 from graphbuilder.project.edits import change_data, change_node, change_training, set_param
 from graphbuilder.training import examples
 from tests.network.graphs import dense, head, project, reads
@@ -56,3 +60,10 @@ def test_a_file_that_has_changed_is_read_again(drawn, train):
     train(drawn)
     pd.read_csv(drawn.data.file).head(40).to_csv(drawn.data.file, index=False)
     assert sum(train(drawn).report["rows"].values()) == 40
+
+
+def test_the_tables_of_earlier_plans_are_let_go(drawn):
+    rows = pd.read_csv(drawn.data.file)
+    datasets = [weakref.ref(make_plan(drawn, rows + turn).dataset) for turn in range(4)]
+    gc.collect()
+    assert [dataset() for dataset in datasets[:-1]] == [None] * 3

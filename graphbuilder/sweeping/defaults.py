@@ -45,11 +45,11 @@ def sensible_ranges(plan: Plan) -> dict[str, Range]:
 
 
 def _is_free(plan: Plan, width: Knob) -> bool:
-    """Whether it can change alone, which one side of an Add cannot."""
+    """Whether it can change alone, and cost no layer its earlier weights. An Add's side cannot."""
     span = usual_range(width)
+    assert isinstance(span, Span)
     try:
-        if isinstance(span, Span):
-            make_plan(width.turned(plan.project, int(span.high) - 1), plan.dataset)
+        wider = make_plan(width.turned(plan.project, int(span.high) - 1), plan.dataset)
     except GraphbuilderError:
         return False
-    return True
+    return wider.kept == plan.kept
