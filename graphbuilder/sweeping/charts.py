@@ -8,9 +8,11 @@ import plotly.graph_objects as go
 from graphbuilder.results.charts.look import FAINT, MAIN, SECOND, dressed, named_axis
 from graphbuilder.sweeping.ledger import Ledger
 
+BEYOND = "off the top"
 MARKERS = {
     "finished": {"color": MAIN, "size": 8},
-    "pruned": {"color": FAINT, "size": 8},
+    "pruned": {"color": FAINT, "size": 8, "symbol": "circle-open"},
+    BEYOND: {"color": FAINT, "size": 8, "symbol": "triangle-up"},
 }
 FAR = 3
 """A trial so many times further from the best than most are gets a mark at the chart's top."""
@@ -18,21 +20,23 @@ FAR = 3
 
 def progress_chart(ledger: Ledger) -> go.Figure:
     figure = go.Figure()
-    errors = {s: {t.number: t.error or 0 for t in ledger.trials if t.state == s} for s in MARKERS}
+    errors = {
+        s: {t.number: t.error or 0 for t in ledger.trials if t.state == s}
+        for s in ("finished", "pruned")
+    }
     every = [error for some in errors.values() for error in some.values()]
     least, most = np.quantile(every or [0], (0, 0.9), method="lower")
     top = least + FAR * (most - least) if most > least else np.inf
-    for state, marker in MARKERS.items():
-        own = np.array(list(errors[state].values()))
-        ending = "-open" * (state == "pruned")
+    groups = {state: {n: e for n, e in own.items() if e <= top} for state, own in errors.items()}
+    groups[BEYOND] = {n: e for own in errors.values() for n, e in own.items() if e > top}
+    for name, own in groups.items():
         figure.add_scatter(
-            x=list(errors[state]),
-            y=np.minimum(own, top),
-            customdata=own,
-            name=state,
+            x=list(own),
+            y=np.minimum(list(own.values()), top),
+            customdata=list(own.values()),
+            name=name,
             mode="markers",
-            marker=marker
-            | {"symbol": np.where(own > top, f"triangle-up{ending}", f"circle{ending}")},
+            marker=MARKERS[name],
             hovertemplate="trial %{x}: %{customdata:.3f}",
         )
     figure.add_scatter(
