@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -39,7 +40,8 @@ class Run(Folder):
             raise GraphbuilderError(f"Cannot read `{self.folder}`: {error.strerror}.") from None
         except OSError:
             told = f"`{self.folder}` is not a run folder, such as `train` writes."
-            if (best := Run(self.folder / "best")).status_file.exists():
+            with suppress(OSError):
+                (best := Run(self.folder / "best")).status_file.stat()
                 told += f" Did you mean `{best.folder}`?"
             raise GraphbuilderError(told) from None
         # A run of a newer format says so in its project.

@@ -146,7 +146,7 @@ def test_r2_and_f1_are_what_their_formulas_give(train):
     run = train(drawn, rows)
     test, scores = graphbuilder.predict(run, rows[85:]), run.report["heads"]
     r2 = 1 - np.mean((test.total - test.predicted_total) ** 2) / np.var(test.total)
-    said = test.predicted_big.str.lower() == "true"
+    said = test.predicted_big
     f1 = 2 * (said & test.big).sum() / (said.sum() + test.big.sum())
     assert scores["total"]["test"]["r2"] == pytest.approx(r2, abs=1e-3)
     assert scores["big"]["test"]["f1"] == pytest.approx(f1, abs=1e-4)
