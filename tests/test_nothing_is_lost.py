@@ -99,7 +99,9 @@ def test_kills_at_any_moment_lose_nothing(drawn, train, tmp_path, seed):
     words, kills = ("train", file, "--out", run.folder), 0
     for _ in range(5):
         state = chance.choice(["preparing", "training", "training", "saving"])
-        delay = chance.random() * (0.1 if state == "saving" else 0.6)
+        delay = chance.random() * (
+            0.05 if state == "saving" else uncut.history.seconds[1:].sum() / 3
+        )
         kill_when(start(*words), lambda state=state: run.status.state == state, delay)
         if run.status.state == "finished":
             break
