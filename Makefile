@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 CANVAS := $(shell find frontend -name node_modules -prune -o -type f -print)
 
@@ -18,11 +18,11 @@ check: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
+	cd frontend && npm run check
 
-.venv/created:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-	  "graphbuilder needs Python 3.11 or later. Name one: make run PYTHON=python3.12")'
+.venv/created: .python-version
+	@command -v $(PYTHON) >/dev/null || { echo "graphbuilder needs Python $$(cat $<), which" \
+	  "is not on the PATH. Install it, or name it: make run PYTHON=/path/to/python" >&2; exit 1; }
 	$(PYTHON) -m venv --clear .venv
 	touch $@
 
@@ -35,9 +35,11 @@ check: .venv/dev-installed
 	$(BIN)/python -m pip install --editable '.[dev]'
 	touch $@ .venv/installed
 
-# The Chromium on the PATH, else Debian's (as root, in a container), else Playwright's own.
+# The headless shell, which starts a page sooner than all of Chromium does.
+# The one on the PATH, else Debian's (as root, in a container), else Playwright's own.
 browser: .venv/dev-installed
-	@command -v chromium >/dev/null \
+	@command -v chromium-headless-shell >/dev/null \
 	  || { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release \
-	       && apt-get update && apt-get install --yes --no-install-recommends chromium; } \
+	       && apt-get update \
+	       && apt-get install --yes --no-install-recommends chromium-headless-shell; } \
 	  || $(BIN)/playwright install --only-shell $$([ "$$(id -u)" = 0 ] && echo --with-deps) chromium

@@ -1,6 +1,5 @@
 """How long the editor makes one wait, measured in the browser from a key press to the frame."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -13,7 +12,7 @@ import typer
 from playwright.sync_api import Error, Page, sync_playwright
 
 from benchmarks.inputs import stacked
-from benchmarks.running import ADDRESS, GRAPHBUILDER, PORT, running
+from benchmarks.running import ADDRESS, GRAPHBUILDER, PORT, new_page, running
 from graphbuilder.presets import find_preset
 from graphbuilder.project.edits import change_training
 from graphbuilder.project.schema import Project
@@ -129,8 +128,7 @@ def main(rounds: int = 7) -> None:
     """Print the median milliseconds until an edit shows, and until Keras's answer follows."""
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         workspace = Workspace(Path(folder))
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page = new_page(playwright)
         started = perf_counter()
         with running(*GRAPHBUILDER, "app", "--no-browser", "--port", PORT, "--workspace", folder):
             first_page(page)

@@ -10,7 +10,7 @@ from pathlib import Path
 from time import perf_counter, sleep
 
 import psutil
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, Playwright, sync_playwright
 
 PORT = 8599
 ADDRESS = f"http://localhost:{PORT}"
@@ -56,12 +56,16 @@ def whole(*command: object) -> tuple[float, float]:
         return perf_counter() - started, peak()
 
 
+def new_page(playwright: Playwright) -> Page:
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
+    return browser.new_page(viewport={"width": 1280, "height": 720})
+
+
 @contextmanager
 def open_app(workspace: Path) -> Iterator[tuple[Page, Callable[[], float]]]:
     options = "--no-browser", "--port", PORT, "--workspace", workspace
     with running(*GRAPHBUILDER, "app", *options) as (_, peak), sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page = new_page(playwright)
         page.set_default_timeout(300_000)
         sleep(WARMING_SECONDS)
         yield page, peak

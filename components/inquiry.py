@@ -5,7 +5,7 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 from threading import Lock
 from time import monotonic
-from typing import Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -13,13 +13,12 @@ from graphbuilder.project.edits import unplaced
 from graphbuilder.project.schema import Project
 from graphbuilder.workers import failure
 
-Answer = TypeVar("Answer")
 LONGEST_WAIT_SECONDS = 3
 PATIENCE_SECONDS = 0.06
 """How long a page holds back an edit, in the hope of showing its answer with it."""
 
 
-class Inquiry(Generic[Answer]):
+class Inquiry[Answer]:
     """Has one question out at a time, so that a burst of edits leaves no queue behind."""
 
     def __init__(self, ask: Callable[[Project], Future[Answer]]) -> None:
@@ -73,6 +72,6 @@ class Inquiry(Generic[Answer]):
 
 
 @st.fragment(run_every=0.1)
-def _rerun_when_done(future: Future[Answer]) -> None:
+def _rerun_when_done(future: Future[Any]) -> None:
     if future.done():
         st.rerun()

@@ -1,7 +1,5 @@
 """The command line. Results go to standard output, and progress to standard error."""
 
-from __future__ import annotations
-
 import io
 import json
 import shlex

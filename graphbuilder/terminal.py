@@ -1,11 +1,9 @@
 """What the commands print."""
 
-from __future__ import annotations
-
 import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
@@ -28,10 +26,7 @@ if TYPE_CHECKING:
     from graphbuilder.training.status import Status
 
 
-Work = TypeVar("Work", bound="Folder")
-
-
-def watched(train: Callable[..., Work]) -> Work:
+def watched[Work: Folder](train: Callable[..., Work]) -> Work:
     """A run or a sweep, with a progress bar. Ctrl+C stops it, and keeps its best so far."""
     columns = BarColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:

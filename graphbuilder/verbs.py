@@ -3,6 +3,7 @@
 Each verb imports what it needs when it is called, as TensorFlow takes seconds to load.
 """
 
+# So that `inspect.signature` works, though the types of what is loaded later are not imported.
 from __future__ import annotations
 
 import os

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
@@ -16,7 +16,6 @@ from graphbuilder.errors import GraphbuilderError
 from graphbuilder.network.backend import load_keras
 from graphbuilder.processes import after_end_of
 
-Answer = TypeVar("Answer")
 NICENESS = 5
 """Any more, and a run would starve beside another busy program."""
 TRAINERS_JOBS = 20
@@ -39,7 +38,7 @@ class Worker:
         self._pool = ProcessPoolExecutor(1, initializer=_warm_up, initargs=arguments, env=growth)
         self._jobs = 0
 
-    def submit(self, work: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
+    def submit[Answer](self, work: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
         with self._lock:
             try:
                 job = self._pool.submit(work, *arguments)

@@ -92,7 +92,7 @@ class Workers:
 
         return self._queue(Run.create(workspace.new_run(key), project), _train, workspace)
 
-    def go_on(self, workspace: Workspace, key: str, run: "Run", epochs: int | None) -> Path:
+    def go_on(self, workspace: Workspace, key: str, run: Run, epochs: int | None) -> Path:
         """Queue the rest, or more epochs. A finished run stays as it is, and its copy goes on."""
         from graphbuilder.training.claiming import claim
         from graphbuilder.training.run import Run
@@ -109,11 +109,11 @@ class Workers:
 
         return self._queue(Sweep.create(workspace.new_run(key, "sweeps"), project), _sweep, trials)
 
-    def sweep_on(self, sweep: "Sweep", trials: int) -> Path:
+    def sweep_on(self, sweep: Sweep, trials: int) -> Path:
         sweep.claim(sweep.project)
         return self._queue(sweep, _sweep, trials)
 
-    def _queue(self, run: "Folder", work: Callable[..., None], *arguments: Any) -> Path:
+    def _queue(self, run: Folder, work: Callable[..., None], *arguments: Any) -> Path:
         def submit(is_retry: bool) -> None:
             job = self._long.submit(work, run.folder, *arguments)
             job.add_done_callback(partial(note_failure, is_retry))

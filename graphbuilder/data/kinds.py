@@ -37,7 +37,7 @@ class Candidate:
         fitting = {form: self.cells.count(~np.isnan(v)) for form, v in self.values.items()}
         return max(fitting, key=fitting.__getitem__) if len(set(fitting.values())) > 1 else None
 
-    def with_typed(self, rows: Array) -> "Candidate":
+    def with_typed(self, rows: Array) -> Candidate:
         """A workbook's numbers mean the same in either format, and say nothing about its texts."""
         if self.kind != "number":
             return self

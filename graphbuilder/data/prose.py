@@ -38,4 +38,5 @@ def _is_cut_by_punctuation(grid: Grid) -> bool:
 def _holds_labels_or_figures(column: tuple[str, ...]) -> bool:
     if not (cells := list(filter(None, column))) or len(cells) < 0.8 * len(column):
         return False
-    return len(set(cells)) <= len(cells) / 2 or matches(pa.array(cells), r"^\PL+$").mean() > 0.5
+    are_labels = len(set(cells)) <= len(cells) / 2
+    return are_labels or bool(matches(pa.array(cells), r"^\PL+$").mean() > 0.5)

@@ -120,7 +120,7 @@ def arrays_sheet(arrays: dict[str, Array], like: Reading | None) -> Sheet:
     return Sheet(dict(zip(names, columns, strict=True)), notes + renamed)
 
 
-def _cells(series: "pd.Series[float]") -> pa.Array:
+def _cells(series: pd.Series[float]) -> pa.Array:
     """Numbers stay numbers, and all else is written as `to_csv` would write it."""
     if series.dtype.kind == "f":
         # A float32 is widened through its digits, so that 0.1 does not become 0.10000000149.

@@ -106,5 +106,5 @@ def _groups(column: Column, rows: Array) -> Array:
 def _told(groups: Array, answers: Array) -> float:
     """The share of the commonest answer's mistakes that knowing the group avoids."""
     counts = pd.DataFrame({"group": groups, "answer": answers}).value_counts()
-    right, guessed = counts.groupby(level="group").max().sum(), np.bincount(answers).max()
+    right, guessed = counts.groupby(level="group").max().sum(), int(np.bincount(answers).max())
     return float((right - guessed) / max(len(answers) - guessed, 1))

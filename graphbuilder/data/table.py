@@ -56,7 +56,7 @@ class Column:
     """Numbers and dates: float64 (days since 1970), with NaN for missing.
     Categories and text: objects, each the `fold` of its cell, with "" for missing.
     Arrays: numbers of any type, with two or more dimensions."""
-    spelt: "pd.Series[str] | None" = None
+    spelt: pd.Series[str] | None = None
     """The cells as the file has them, with "" for an empty one. None where no text was read."""
     doubt: Doubt | None = None
     """It stops only work that uses this column."""
@@ -111,7 +111,7 @@ class Column:
         return codes, [number_name(v) for v in distinct] if self.is_numeric else list(distinct)
 
     @cached_property
-    def cells(self) -> "pd.Series[str]":
+    def cells(self) -> pd.Series[str]:
         if self.spelt is not None:
             return self.spelt
         codes, names = self.labels
@@ -164,7 +164,7 @@ class Table:
             raise DoubtError(doubt)
         return self.columns[name]
 
-    def with_column(self, column: Column) -> "Table":
+    def with_column(self, column: Column) -> Table:
         return replace(self, columns={**self.columns, column.name: column})
 
 

@@ -27,7 +27,7 @@ class Box:
     height: float
 
     @classmethod
-    def around(cls, boxes: Iterable["Box"]) -> "Box":
+    def around(cls, boxes: Iterable[Box]) -> Box:
         edges = [(box.x, box.y, box.right, box.bottom) for box in boxes]
         lefts, tops, rights, bottoms = zip(*edges, strict=True)
         return cls(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
@@ -45,20 +45,20 @@ class Box:
         return self.x + self.width / 2
 
     @property
-    def framed(self) -> "Box":
+    def framed(self) -> Box:
         top = FRAME + FRAME_TITLE
         return Box(self.x - FRAME, self.y - top, self.width + 2 * FRAME, self.height + top + FRAME)
 
-    def shifted(self, x: float, y: float) -> "Box":
+    def shifted(self, x: float, y: float) -> Box:
         return Box(self.x + x, self.y + y, self.width, self.height)
 
-    def in_column_of(self, other: "Box") -> bool:
+    def in_column_of(self, other: Box) -> bool:
         return self.x < other.right + GAP_X / 2 and other.x < self.right + GAP_X / 2
 
-    def in_row_of(self, other: "Box") -> bool:
+    def in_row_of(self, other: Box) -> bool:
         return self.y < other.bottom + GAP_Y / 4 and other.y < self.bottom + GAP_Y / 4
 
-    def touches(self, other: "Box") -> bool:
+    def touches(self, other: Box) -> bool:
         return self.in_column_of(other) and self.in_row_of(other)
 
 

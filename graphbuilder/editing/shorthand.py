@@ -86,7 +86,7 @@ def _as_in_keras(project: Project, name: str, layer: LayerType, call: str) -> Pr
     """The arguments of a call, such as `(64, activation="relu")`, on Keras's own defaults."""
     try:
         parsed = ast.parse(f"layer{call if call.endswith(')') else f'{call})'}", mode="eval").body
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         parsed = None
     common = [setting.name for setting in layer.settings if not setting.advanced]
     if not isinstance(parsed, ast.Call) or len(parsed.args) > len(common):

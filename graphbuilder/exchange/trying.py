@@ -78,7 +78,7 @@ def _examples(run: Run, predictor: Predictor) -> list[dict[str, Any]]:
     try:
         rows = np.flatnonzero(np.load(run.split_file) == TEST)
         return stored_rows(run.table_file, np.random.default_rng(0).permutation(rows)[:EXAMPLES])
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise GraphbuilderError(
             "The run no longer holds its rows, so the form has none to start from."
         ) from None

@@ -34,7 +34,7 @@ class Number(Value):
     """Whether it adds a 1 where it is missing."""
 
     @classmethod
-    def fit_robustly(cls, column: Column, training: Array) -> "Number":
+    def fit_robustly(cls, column: Column, training: Array) -> Number:
         """By the median and the quartiles, which outliers do not move."""
         number, gaps = cls.fit(column, training), column.missing[training]
         values = column.values[training][~gaps]
@@ -47,7 +47,7 @@ class Number(Value):
         return np.clip((values - self.mean) * self.factor, -FARTHEST, FARTHEST)
 
     @classmethod
-    def fit(cls, column: Column, training: Array) -> "Number":
+    def fit(cls, column: Column, training: Array) -> Number:
         values = column.values[training]
         fill = float(np.nanmedian(values))
         values = np.where(np.isnan(values), fill, values)
@@ -64,7 +64,7 @@ class Category(Value):
     names: tuple[str, ...]
 
     @classmethod
-    def fit(cls, column: Column, training: Array) -> "Category":
+    def fit(cls, column: Column, training: Array) -> Category:
         codes, names = column.labels
         seen = np.unique(codes[training])
         return cls(column=column.name, names=tuple(names[code] for code in seen[seen >= 0]))
@@ -89,14 +89,14 @@ class Features(Value):
     dtype: str = "float32"
 
     @classmethod
-    def fit(cls, columns: list[Column], training: Array) -> "Features":
+    def fit(cls, columns: list[Column], training: Array) -> Features:
         return cls(
             numbers=tuple(Number.fit(c, training) for c in columns if c.is_numeric),
             categories=tuple(Category.fit(c, training) for c in columns if not c.is_numeric),
         )
 
     @classmethod
-    def fit_quantiles(cls, columns: list[Column], training: Array, bins: int) -> "Features":
+    def fit_quantiles(cls, columns: list[Column], training: Array, bins: int) -> Features:
         numbers = {c: Number.fit_robustly(c, training) for c in columns if c.is_numeric}
         scaled = [n.scaled(c.values[training & ~c.missing]) for c, n in numbers.items()]
         return cls.fit([c for c in columns if c not in numbers], training).changed(
@@ -222,7 +222,7 @@ class Raw(Value):
         return [self.encoding, () if self.is_array else self.columns]
 
     @classmethod
-    def fit(cls, columns: list[Column], dtype: str, as_image: bool) -> "Raw":
+    def fit(cls, columns: list[Column], dtype: str, as_image: bool) -> Raw:
         """With `as_image`, grey images get the channel axis that layers for images need."""
         arrays = [column for column in columns if column.kind == "array"]
         if arrays and len(columns) > 1:
@@ -238,7 +238,7 @@ class Raw(Value):
         )
 
     @classmethod
-    def fit_pixels(cls, columns: list[Column], training: Array, as_image: bool) -> "Raw":
+    def fit_pixels(cls, columns: list[Column], training: Array, as_image: bool) -> Raw:
         raw, values = cls.fit(columns, "float32", as_image), stacked(columns)
         if values.min() < 0:
             raise GraphbuilderError(

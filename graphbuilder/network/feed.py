@@ -39,7 +39,7 @@ class Source(Value):
     """Whether it was missing in any training row."""
 
     @classmethod
-    def of(cls, column: Column, as_names: bool, borrowed: dict[str, str]) -> "Source":
+    def of(cls, column: Column, as_names: bool, borrowed: dict[str, str]) -> Source:
         """`borrowed` has the spellings of the columns with which it shares a vocabulary."""
         if column.kind == "array":
             shape = column.values.shape[1:]

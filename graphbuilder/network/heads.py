@@ -149,7 +149,7 @@ class Classes(Target):
         index = {name: place for place, name in enumerate(self.names)}
         return np.array([*(index[name] for name in names), 0], "int32")[codes, None]
 
-    def with_classes_of(self, table: Table) -> "Classes":
+    def with_classes_of(self, table: Table) -> Classes:
         """With the classes that training never saw, after its own."""
         column = table[self.columns[0]]
         new = sorted(set(column.labels[1]).difference(self.names))

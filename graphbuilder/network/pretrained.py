@@ -146,7 +146,7 @@ def _opened(file: str) -> Iterator[Any]:
         raise GraphbuilderError(
             f"The weights `{Path(file).name}` are not there. {advice}"
         ) from None
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, EOFError, BadZipFile):
+    except OSError, ValueError, KeyError, TypeError, AttributeError, EOFError, BadZipFile:
         raise GraphbuilderError(
             f"`{Path(file).name}` is not a weights file as a run or an import writes it. {advice}"
         ) from None

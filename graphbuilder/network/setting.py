@@ -33,7 +33,7 @@ class Setting:
     """For a number: it must be at least 0, and less than this."""
     goes_to: Literal["layer", "call", "wrapper", "wiring"] = "layer"
 
-    def but(self, **changes: Any) -> "Setting":
+    def but(self, **changes: Any) -> Setting:
         return replace(self, **changes)
 
     def refusal(self, value: JsonValue) -> str | None:
@@ -77,7 +77,7 @@ class Setting:
             return None
         try:
             value = _penalty(text) if self.form == "penalty" else _literal(text)
-        except (ValueError, SyntaxError, TypeError):
+        except ValueError, SyntaxError, TypeError:
             value = text
         if self.name in LISTS and not isinstance(value, list):
             value = [value]

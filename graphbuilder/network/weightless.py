@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import keras
 
-Answer = TypeVar("Answer")
 
-
-def weightless(work: Callable[[], Answer]) -> Answer:
+def weightless[Answer](work: Callable[[], Answer]) -> Answer:
     """Run `work` with layers that know their weights' shapes, but never allocate them.
 
     Keras lists such weights per thread, and would allocate them all at its next real call.

@@ -35,7 +35,7 @@ class Words(Value):
     @classmethod
     def fit(
         cls, column: Column, dataset: Dataset, ids: dict[str, int], length: int | None
-    ) -> "Words":
+    ) -> Words:
         usual = max(1, int(np.ceil(np.quantile(_tokens(column, dataset)[1], COVERED_ROWS))))
         return cls(column=column.name, length=length or usual, ids=ids)
 
@@ -113,7 +113,7 @@ class Tags(Value):
     dtype: str = "float32"
 
     @classmethod
-    def fit(cls, column: Column, dataset: Dataset, separator: str, min_count: int) -> "Tags":
+    def fit(cls, column: Column, dataset: Dataset, separator: str, min_count: int) -> Tags:
         cells = column.cells[dataset.training & ~column.missing].value_counts()
         seen: Counter[str] = Counter()
         spellings: set[str] = set()

@@ -27,6 +27,6 @@ def _laptops(random: np.random.Generator) -> pd.DataFrame:
     )
 
 
-def _appeal(laptops: pd.DataFrame) -> "pd.Series[float]":
+def _appeal(laptops: pd.DataFrame) -> pd.Series[float]:
     worth = 2 * np.log2(laptops.memory_gb) + 4 * np.log(laptops.battery_h)
     return -laptops.price / 140 - 0.6 * (laptops.screen_in - 14) ** 2 + worth

@@ -37,7 +37,7 @@ def handwritten(
     place, width = random.normal(0, 0.08 * shake, 2), random.uniform(1.2, 2)
     lines = [np.asarray(stroke) @ slant + place for stroke in strokes]
     shaken = [line + random.normal(0, 0.03 * shake, line.shape) for line in lines]
-    return np.max([ink(line, size, width) for line in shaken], axis=0)
+    return np.stack([ink(line, size, width) for line in shaken]).max(axis=0)
 
 
 def as_bytes(images: ArrayLike) -> NDArray[np.uint8]:

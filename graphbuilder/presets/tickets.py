@@ -65,7 +65,7 @@ def make_rows() -> pd.DataFrame:
 
 
 def _ticket(random: np.random.Generator) -> dict[str, str | float]:
-    name, impact, plan = (random.choice(list(table)) for table in (DEPARTMENTS, IMPACTS, PLANS))
+    name, impact, plan = (str(random.choice([*table])) for table in (DEPARTMENTS, IMPACTS, PLANS))
     subject = random.choice(DEPARTMENTS[name].subjects)
     title = random.choice(TITLES if random.random() < 0.6 else VAGUE_TITLES)
     complaint = random.choice(COMPLAINTS if random.random() < 0.6 else VAGUE_COMPLAINTS)

@@ -33,5 +33,5 @@ def _marks(flaw: str, random: np.random.Generator) -> Floats:
         return ink(arc(x, y, *random.uniform(0.2, 0.35, 2)), SIZE, 1)
     if flaw == "pinholes":
         spots = random.uniform(-0.85, 0.85, (random.integers(3, 7), 2))
-        return np.max([ink([spot, spot], SIZE, 1.6) for spot in spots], axis=0)
+        return np.stack([ink([spot, spot], SIZE, 1.6) for spot in spots]).max(axis=0)
     return np.zeros((SIZE, SIZE))

@@ -48,7 +48,7 @@ def parse_project(content: bytes, name: str) -> Project:
             f"(line {error.lineno}, column {error.colno}: {error.msg.lower()})."
             + (" A table goes in as data." if error.pos == 0 else "")
         ) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise GraphbuilderError(
             f"`{name}` is not a project file, because it is not JSON text."
         ) from None

@@ -4,11 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from heapq import heappop, heappush
-from typing import TypeVar
 
 from graphbuilder.project.schema import Node, Project
-
-Name = TypeVar("Name")
 
 
 class Graph:
@@ -88,7 +85,7 @@ class Graph:
         return [list(loop) for loop in sorted(loops) if loop]
 
 
-def reached(starts: Iterable[Name], following: Callable[[Name], Iterable[Name]]) -> set[Name]:
+def reached[Name](starts: Iterable[Name], following: Callable[[Name], Iterable[Name]]) -> set[Name]:
     """`starts`, and every name that `following` leads to from them."""
     pending = list(starts)
     found = set(pending)

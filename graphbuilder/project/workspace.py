@@ -39,7 +39,7 @@ class Workspace:
     folder: Path
 
     @classmethod
-    def at(cls, folder: Path | None = None) -> "Workspace":
+    def at(cls, folder: Path | None = None) -> Workspace:
         usual = os.environ.get(VARIABLE) or user_data_path("graphbuilder", appauthor=False)
         return cls(Path(folder or usual).resolve())
 

@@ -1,7 +1,5 @@
 """What a worker tells a page of what a model learned. Plain data, which needs no Keras."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

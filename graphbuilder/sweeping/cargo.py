@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from graphbuilder.network.plan import Plan
 
 
-def packed(plan: "Plan") -> bytes:
+def packed(plan: Plan) -> bytes:
     """The rows and any starting weights. As bytes, they wait until a worker has loaded Keras."""
     return pickle.dumps((plan.dataset, starting_weights(plan.project)))
 
@@ -33,5 +33,5 @@ def deliver(cargo: bytes, order: Order) -> Outcome:
 
 # Trials on the same Dataset share its encoded rows.
 @lru_cache(maxsize=1)
-def _unpacked(cargo: bytes) -> tuple["Dataset", bytes]:
+def _unpacked(cargo: bytes) -> tuple[Dataset, bytes]:
     return pickle.loads(cargo)

@@ -76,7 +76,7 @@ class Ledger(Value):
     def best(self) -> Trial | None:
         return next((trial for trial in self.ranked if trial.state == "finished"), None)
 
-    def with_trial(self, trial: Trial) -> "Ledger":
+    def with_trial(self, trial: Trial) -> Ledger:
         trials = {other.number: other for other in self.trials} | {trial.number: trial}
         return self.changed(trials=list(trials.values()))
 

@@ -74,7 +74,7 @@ def typed(knob: Knob, text: str) -> Range | None:
             return tuple(dict.fromkeys(numbers)) or None
         low, high = sorted(numbers)
         return Span(low=low, high=high)
-    except (ValueError, ValidationError):
+    except ValueError, ValidationError:
         raise GraphbuilderError(
             f"`{text}` is no range for `{knob.key}`. {how_to_type(knob)}"
         ) from None

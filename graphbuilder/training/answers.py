@@ -1,7 +1,5 @@
 """What a worker tells the Predict page. Plain data, which crosses to it without Keras."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -83,7 +83,7 @@ class Folder:
     def _stated_status(self) -> Status:
         try:
             return Status.model_validate_json(self.status_file.read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             message = f"The {self.noun}'s `{self.status_name}` cannot be read."
             return Status(state="failed", message=message)
 

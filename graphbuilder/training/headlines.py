@@ -104,7 +104,7 @@ def unlabelled_told(report: dict[str, Any]) -> list[str]:
     ]
 
 
-def last_result(run: "Run") -> str:
+def last_result(run: Run) -> str:
     """A run in one line: each head's main score, or how far it got."""
     if (status := run.status).state != "finished":
         return f"{run.title}: {status.message or DOINGS.get(status.state, 'Training')}"

@@ -152,7 +152,7 @@ class Run(Folder):
         if not self.history_file.exists():
             return pd.DataFrame()
         with self.reading_files():
-            history = pd.read_csv(self.history_file, float_precision="round_trip")
+            history = pd.read_csv(self.history_file)
             if "val_loss" not in history:
                 raise ValueError("`history.csv` is not a history.")
             return history

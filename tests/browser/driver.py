@@ -49,7 +49,7 @@ def app_command(port, workspace):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
 
 
 class Visitor:

@@ -77,7 +77,7 @@ def _scale(log: bool) -> dict[str, str]:
     return {"type": "log", "minorloglabels": "complete"} if log else {"type": "linear"}
 
 
-def _trace(history: pd.DataFrame, values: "pd.Series[float]", name: str, place: int) -> go.Scatter:
+def _trace(history: pd.DataFrame, values: pd.Series[float], name: str, place: int) -> go.Scatter:
     return go.Scatter(
         x=history.get("epoch", []),
         y=values,

@@ -39,8 +39,8 @@ def charts_of(evaluation: Evaluation, with_rows: bool = True) -> Iterator[Chart]
     if evaluation.calibration:
         figure = go.Figure()
         for place, one in enumerate(evaluation.calibration):
-            points = {"x": one.curve.x, "y": one.curve.y, "mode": "lines+markers"}
-            figure.add_scatter(**points, name=plain(one.name), line=line(place))
+            curve = {"x": one.curve.x, "y": one.curve.y, "mode": "lines+markers"}
+            figure.add_scatter(**curve, name=plain(one.name), line=line(place))
         reading = "On the dotted line, a probability of 70% comes true 70% of the time."
         figure = _shares(_diagonal(figure, 0, 1), "probability given", "came true")
         yield Chart("Calibration", reading, figure)
