@@ -80,6 +80,7 @@ def _time(parts: pa.StructArray) -> Array:
 
 def _days(year: Array, month: Array, day: Array) -> Array:
     months = ((year - 1970) * 12 + month - 1).astype(int).astype("datetime64[M]")
-    start, end = (first.astype("datetime64[D]").astype(int) for first in (months, months + 1))
+    following = months + np.timedelta64(1, "M")
+    start, end = (first.astype("datetime64[D]").astype(int) for first in (months, following))
     exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
     return np.where(exists, start + day - 1, np.nan)

@@ -26,7 +26,7 @@ def class_figures(names: Sequence[str], truth: Array, chosen: Array) -> list[Cla
     """From a class index for each row, or from a column of flags for each label."""
     labels = np.arange(len(names))
     *shares, rows = metrics.precision_recall_fscore_support(
-        truth, chosen, labels=labels, zero_division=nan
+        truth, chosen, labels=labels, average=None, zero_division=nan
     )
     predicted = chosen.sum(axis=0) if chosen.ndim > 1 else np.bincount(chosen, minlength=len(names))
     return [
