@@ -10,7 +10,7 @@ run: .venv/installed
 test: .venv/dev-installed browser
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-# The tests that take minutes, and the generated ones with many more cases.
+# The slowest tests, and the generated ones with many more cases.
 test-long: .venv/dev-installed browser
 	$(BIN)/python -m pytest --numprocesses 2 -m 'long or hypothesis' --hypothesis-profile long $(ARGS)
 

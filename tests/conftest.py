@@ -12,7 +12,7 @@ if sys.platform == "darwin":
 
 settings.register_profile(
     "quick",
-    max_examples=100,
+    max_examples=60,
     derandomize=True,
     deadline=None,
     suppress_health_check=HealthCheck,

@@ -1,4 +1,5 @@
 import keras
+import pytest
 from playwright.sync_api import expect
 
 from graphbuilder.project.schema import Project
@@ -54,6 +55,7 @@ def test_ready_blocks_come_wired_from_the_palette(visitor):
     assert len(names(visitor.project)) == 10
 
 
+@pytest.mark.long
 def test_an_imported_resnet_is_two_dozen_cards_that_can_be_read(visitor, tmp_path):
     page = visitor.page
     keras.applications.ResNet50(weights=None, input_shape=(32, 32, 3)).save(tmp_path / "r.keras")

@@ -3,12 +3,14 @@
 import keras
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from graphbuilder.presets import all_presets, find_preset
 from graphbuilder.training.run import Run
 
 
+@pytest.mark.long
 def test_the_tickets_model_is_drawn_from_an_empty_canvas_and_trains(visitor, tmp_path):
     page = visitor.page
     (tmp_path / "tickets.csv").write_bytes(find_preset("tickets").data())

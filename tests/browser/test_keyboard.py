@@ -1,5 +1,6 @@
 """The canvas with no mouse."""
 
+import pytest
 from playwright.sync_api import expect
 
 from graphbuilder.presets import find_preset
@@ -7,6 +8,7 @@ from graphbuilder.project.schema import Project
 from tests.browser.graphs import dense, graph, names
 
 
+@pytest.mark.long
 def test_a_model_with_two_branches_is_typed_mended_and_trained(visitor):
     preset = find_preset("league")
     visitor.open(visitor.workspace.with_file(Project(), preset.file, preset.data()))

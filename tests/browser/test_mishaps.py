@@ -54,6 +54,7 @@ def test_a_kill_leaves_no_process_and_its_run_resumes_at_a_click(browser, tmp_pa
     visitor.context.close()
 
 
+@pytest.mark.long
 def test_dead_workers_are_replaced_and_the_user_is_told(browser, tmp_path):
     port = free_port()
     visitor = Visitor(browser, port, tmp_path)
@@ -71,6 +72,7 @@ def test_dead_workers_are_replaced_and_the_user_is_told(browser, tmp_path):
     visitor.context.close()
 
 
+@pytest.mark.long
 def test_a_second_train_waits_its_turn_visibly(visitor):
     start_endless_run(visitor)
     first = Run(visitor.workspace.runs(visitor.key)[0])

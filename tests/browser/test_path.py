@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from graphbuilder.presets import find_preset
@@ -110,6 +111,7 @@ def test_a_run_outlives_a_reload_and_stop_keeps_its_best_epoch(visitor):
     expect(page.get_by_text(f"Kept epoch {best}, the best")).to_be_visible()
 
 
+@pytest.mark.long
 def test_a_graph_with_no_data_trains_on_synthetic_data(visitor):
     visitor.arrive()
     visitor.press("Start with no data")

@@ -3,6 +3,7 @@
 import numpy as np
 import openpyxl
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 MARKUP = "![x](http://example.invalid/x.png) <b>rooms</b>"
@@ -75,6 +76,7 @@ def test_a_messy_workbook_becomes_downloaded_predictions(visitor, tmp_path):
     page.screenshot(path=tmp_path / "row.png")
 
 
+@pytest.mark.long
 def test_what_is_left_out_is_what_the_box_says_also_after_a_reload(visitor, tmp_path):
     rows = flats(60, seed=0).drop(columns=["Listed", MARKUP]).astype({"Area": object})
     rows.loc[0, "Area"] = "tbc"

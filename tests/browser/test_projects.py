@@ -66,6 +66,7 @@ def test_an_empty_page_says_what_to_do(visitor, page, advice):
     expect(visitor.page.get_by_text(advice)).to_be_visible()
 
 
+@pytest.mark.long
 def test_an_open_page_goes_on_after_the_server_is_killed_and_started_again(browser, tmp_path):
     port = free_port()
     visitor = Visitor(browser, port, tmp_path)

@@ -1,5 +1,6 @@
 import keras
 import numpy as np
+import pytest
 import tensorflow as tf
 from playwright.sync_api import expect
 
@@ -63,6 +64,7 @@ def test_a_diagnosis_is_acted_on_and_the_two_runs_are_compared(visitor):
     visitor.expect_saved(lambda project: project.training.learning_rate, 1e-7)
 
 
+@pytest.mark.long
 def test_a_threshold_goes_into_the_download_and_the_insides_are_shown(visitor, tmp_path):
     page = visitor.page
     train(visitor, "league")

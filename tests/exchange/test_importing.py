@@ -54,11 +54,11 @@ def answer(network, *inputs):
     [
         "MobileNetV2",
         "ResNet50",
-        "Xception",
-        "DenseNet121",
-        "VGG16",
-        "InceptionV3",
         "EfficientNetB0",
+        *(
+            pytest.param(name, marks=pytest.mark.long)
+            for name in ("Xception", "DenseNet121", "VGG16", "InceptionV3")
+        ),
     ],
 )
 def test_an_application_gives_the_same_answers(name, imported):

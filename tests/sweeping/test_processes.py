@@ -126,7 +126,7 @@ def killed_in_a_trial(head):
     return False
 
 
-@pytest.mark.parametrize("scheme", ["", "ray://"])
+@pytest.mark.parametrize("scheme", ["", pytest.param("ray://", marks=pytest.mark.long)])
 def test_on_ray_a_lost_worker_s_trial_is_run_again(scheme, start, rows, tmp_path):
     with ray_cluster(scheme) as (head, address, variables):
         sweep, command = Sweep(tmp_path / "sweep"), start("--ray", address, env=variables)
