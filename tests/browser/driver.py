@@ -107,7 +107,10 @@ class Visitor:
                 && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
                 && !roots.some((root) => root?.querySelector(busy));
             window.calmSince = calm ? window.calmSince ?? performance.now() : null;
-            return calm && performance.now() - window.calmSince > 250;
+            // An expander scrolls as it opens, which would close a list that was opened in it.
+            const opening = [...document.querySelectorAll('details')]
+                .some((expander) => expander.getAnimations().length);
+            return calm && !opening && performance.now() - window.calmSince > 250;
         }"""
         self.page.evaluate("window.calmSince = null")
         self.page.wait_for_function(quiet, polling=25)
