@@ -10,6 +10,7 @@ import pytest
 import graphbuilder
 from graphbuilder.presets import FOLDER, all_presets, find_preset
 from graphbuilder.results.diagnoses import diagnose
+from tests.presets import training_each_preset
 
 PRESETS = all_presets()
 each_preset = pytest.mark.parametrize("name", PRESETS)
@@ -62,7 +63,7 @@ def test_a_preset_makes_the_same_files_on_another_day(name, tmp_path, monkeypatc
     assert files.keys() == {"project.json", find_preset(name).file}
 
 
-@each_preset
+@training_each_preset
 def test_every_head_of_a_preset_errs_a_tenth_less_than_its_baseline(name, tmp_path, train):
     run = train(graphbuilder.presets(name, out=tmp_path))
     assert diagnose(run) == []

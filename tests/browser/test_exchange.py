@@ -54,6 +54,7 @@ def test_the_tickets_model_is_drawn_from_an_empty_canvas_and_trains(visitor, tmp
     expect(page.get_by_text("✓ better than the baseline")).to_have_count(2)
 
 
+@pytest.mark.long
 def test_an_uploaded_model_is_cut_frozen_and_given_a_new_head(visitor, tmp_path):
     page, layers = visitor.page, keras.layers
     base = keras.Sequential(

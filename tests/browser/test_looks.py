@@ -26,7 +26,10 @@ def expect_readable(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.mark.parametrize(("theme", "width", "height"), [("light", 1920, 1080), ("dark", 1280, 720)])
+@pytest.mark.parametrize(
+    ("theme", "width", "height"),
+    [pytest.param("light", 1920, 1080, marks=pytest.mark.long), ("dark", 1280, 720)],
+)
 def test_text_has_the_contrast_of_wcag_aa_and_the_editor_fills_the_screen(
     visitor, theme, width, height
 ):

@@ -17,9 +17,10 @@ from graphbuilder.network.planning import make_plan
 from graphbuilder.project.edits import change_training
 from graphbuilder.project.files import load_project
 from tests.network.graphs import dense, head, layer, project, reads, shaped, sharing
+from tests.presets import training_each_preset
 
 
-@pytest.mark.parametrize("name", graphbuilder.presets())
+@training_each_preset
 def test_a_presets_script_trains_and_is_the_same_network(name, tmp_path):
     preset = change_training(load_project(graphbuilder.presets(name, out=tmp_path)), epochs=1)
     file = graphbuilder.code(preset, out=tmp_path / "model.py")

@@ -1,14 +1,14 @@
 """Going on with runs, comparing them, and their reports."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import graphbuilder
+from graphbuilder.cli import commands
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.edits import change_split, change_training, set_param
 from graphbuilder.results.comparing import changes, entries, unfairness
@@ -81,8 +81,9 @@ def test_a_report_shows_rows_only_when_asked(shops_run, shops, tmp_path):
 
 def test_the_commands_evaluate_a_file_and_write_an_embedding(shops_run, new_shops, tmp_path):
     def run(*words):
-        command = [sys.executable, "-m", "graphbuilder", *map(str, words)]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        done = CliRunner().invoke(commands, list(map(str, words)), catch_exceptions=False)
+        assert done.exit_code == 0
+        return done.stdout
 
     new_shops.to_csv(file := tmp_path / "new.csv", index=False)
     found = json.loads(run("evaluate", shops_run.folder, file, "--json"))["heads"]
