@@ -1,14 +1,11 @@
-import sys
-
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import graphbuilder
 from graphbuilder.network.backend import load_keras
 
-if sys.platform == "darwin":
-    # There, TensorFlow can hang unless it is imported before pandas.
-    load_keras()
+# Before a test module imports Keras, so that this process has the kernels that a command has.
+load_keras()
 
 settings.register_profile(
     "quick",
