@@ -56,7 +56,8 @@ def train_a_preset(visitor):
     visitor.context.close()
 
 
-@pytest.mark.parametrize("way", ["wheel", pytest.param("git", marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("way", ["wheel", "git"])
 def test_an_installed_copy_serves_the_app_and_trains(browser, repository, tmp_path, way):
     source = f"git+{repository.as_uri()}"
     if way == "wheel":

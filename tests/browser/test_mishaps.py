@@ -33,7 +33,8 @@ def survivors(processes):
     return list(filter(is_alive, processes))
 
 
-@pytest.mark.parametrize("victim", ["command", pytest.param("server", marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("victim", ["command", "server"])
 def test_a_kill_leaves_no_process_and_its_run_resumes_at_a_click(browser, tmp_path, victim):
     port = free_port()
     visitor = Visitor(browser, port, tmp_path)
