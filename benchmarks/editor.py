@@ -83,8 +83,8 @@ def edits(page: Page, units: int) -> Iterator[tuple[str, list[float]]]:
 def drag(page: Page, sent: list[object]) -> tuple[float, int]:
     """The frame time that 95% of a drag's frames are within, and the messages sent during it."""
     page.wait_for_timeout(REST_MS)
-    page.get_by_test_id("node-out").hover()
-    box = page.get_by_test_id("node-out").bounding_box() or {"x": 0, "y": 0}
+    page.get_by_test_id("node-last").hover()
+    box = page.get_by_test_id("node-last").bounding_box() or {"x": 0, "y": 0}
     page.mouse.down()
     page.evaluate(FRAMES)
     before = len(sent)
