@@ -1,7 +1,11 @@
+import sys
+from typing import NamedTuple
+
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import graphbuilder
+from graphbuilder import cli
 from graphbuilder.network.backend import load_keras
 
 # Before a test module imports Keras, so that this process has the kernels that a command has.
@@ -28,3 +32,22 @@ def train(tmp_path_factory):
         return graphbuilder.train(project, data, out=tmp_path_factory.mktemp("run"), **options)
 
     return train
+
+
+class Answer(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def invoke(monkeypatch, capsys):
+    """Runs a command in this process, where a traceback fails the test."""
+
+    def invoke(*words):
+        monkeypatch.setattr(sys, "argv", ["graphbuilder", *map(str, words)])
+        with pytest.raises(SystemExit) as ending:
+            cli.main()
+        return Answer(ending.value.code, *capsys.readouterr())
+
+    return invoke

@@ -7,13 +7,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 import pytest
 
 import graphbuilder
-from graphbuilder import cli
 from graphbuilder.project.files import project_json
 from graphbuilder.training.run import Run
 from tests.network.graphs import dense, head, project, reads
@@ -44,12 +42,6 @@ FILES = {
 }
 
 
-class Answer(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cli")
@@ -59,17 +51,9 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture
-def command(folder, monkeypatch, capsys):
-    """Runs a command line in this process, where a traceback fails the test."""
+def command(folder, monkeypatch, invoke):
     monkeypatch.chdir(folder)
-
-    def command(line):
-        monkeypatch.setattr(sys, "argv", ["graphbuilder", *line.split()])
-        with pytest.raises(SystemExit) as ending:
-            cli.main()
-        return Answer(ending.value.code, *capsys.readouterr())
-
-    return command
+    return lambda line: invoke(*line.split())
 
 
 @pytest.fixture

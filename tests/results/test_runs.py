@@ -5,10 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 import graphbuilder
-from graphbuilder.cli import commands
 from graphbuilder.errors import GraphbuilderError
 from graphbuilder.project.edits import change_split, change_training, set_param
 from graphbuilder.results.comparing import changes, entries, unfairness
@@ -79,11 +77,13 @@ def test_a_report_shows_rows_only_when_asked(shops_run, shops, tmp_path):
     assert f"keras {shops_run.report['versions']['keras']}" in plain
 
 
-def test_the_commands_evaluate_a_file_and_write_an_embedding(shops_run, new_shops, tmp_path):
+def test_the_commands_evaluate_a_file_and_write_an_embedding(
+    shops_run, new_shops, tmp_path, invoke
+):
     def run(*words):
-        done = CliRunner().invoke(commands, list(map(str, words)), catch_exceptions=False)
-        assert done.exit_code == 0
-        return done.stdout
+        answer = invoke(*words)
+        assert answer.status == 0
+        return answer.out
 
     new_shops.to_csv(file := tmp_path / "new.csv", index=False)
     found = json.loads(run("evaluate", shops_run.folder, file, "--json"))["heads"]
